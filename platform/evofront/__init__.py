@@ -1,0 +1,21 @@
+"""Exact, repeatable Pareto fronts of accuracy against model size."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from evofront.errors import EvofrontError, InputError, NoResultError
+
+if TYPE_CHECKING:
+    from evofront.analysis.results import Results, load
+    from evofront.runner import run
+
+__all__ = ["EvofrontError", "InputError", "NoResultError", "Results", "load", "run"]
+
+# Imported on first use, so that the command line and plugins start without the heavy libraries.
+_HOMES = {"Results": "analysis.results", "load": "analysis.results", "run": "runner"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'evofront' has no attribute {name!r}")
+    return getattr(import_module(f"evofront.{_HOMES[name]}"), name)

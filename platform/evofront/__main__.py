@@ -1,0 +1,3 @@
+from evofront.cli.main import main
+
+main()

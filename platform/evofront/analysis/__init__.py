@@ -1,0 +1,1 @@
+"""From a run folder to fronts, tables and plots."""

@@ -1,0 +1,1 @@
+"""Scoring a candidate: its fits, and what they add up to."""

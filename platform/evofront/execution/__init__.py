@@ -1,0 +1,1 @@
+"""Where the evaluator runs: in this process or in Ray actors."""

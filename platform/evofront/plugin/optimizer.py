@@ -1,0 +1,108 @@
+"""What an optimizer is given, and what it must do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, Literal, TypeVar
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from evofront.plugin.bar import Bar
+from evofront.plugin.front import Reference
+from evofront.plugin.space import Floats, Ints, Params, Space
+
+Status = Literal["ok", "failed", "abandoned"]
+Notes = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """All that an optimizer knows at the start. The budget is left out on purpose."""
+
+    space: Space
+    default: Params
+    """The library's default configuration, or the nearest that the space allows."""
+    starts: tuple[Params, ...]
+    """Configurations that the workload expects to be good, cheapest first, inside the space."""
+    sizing: tuple[str, ...]
+    """The parameters that chiefly set a model's size."""
+    swept: bool
+    """Whether an evaluation also yields the smaller values of those parameters."""
+    reference: Reference
+    rows: int
+    """How many rows a cross-validated accuracy rests on."""
+    identity: Callable[[Params], Hashable]
+    """Equal for two params that must give the same model."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    params: Params
+    bar: Bar | None = None
+    """If given, the evaluation is abandoned once its first folds fall under this."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A candidate's curve: its non-dominated points, by rising size.
+
+    A failed candidate has no points. An abandoned one has estimates from its first folds.
+    """
+
+    params: Params
+    status: Status
+    accuracy: Floats
+    size: Ints
+    folds: Floats
+    """Accuracy on each fold: points x folds."""
+    settings: Mapping[str, Ints]
+    """The value of each swept parameter at each point."""
+    own: tuple[float, int] | None
+    """Accuracy and size at `params` itself, if the status is "ok"."""
+
+    def swept_at(self, point: int) -> Params:
+        return {name: int(values[point]) for name, values in self.settings.items()}
+
+
+class Options(BaseModel):
+    """An optimizer's settings in the experiment file. Subclass it to add more."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    in_flight: int = Field(
+        default=4, ge=1, le=100_000, description="candidates asked, not yet told"
+    )
+
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+class Optimizer(ABC, Generic[OptionsT]):
+    """Proposes candidates and learns from their outcomes.
+
+    Outcomes are told in the order asked, repeats included. Draw only from `self.rng` and never
+    read a clock: a run resumes by replaying `ask` and `tell`, and must get the same candidates.
+    Import heavy libraries inside methods, since the class is loaded to check experiment files.
+    """
+
+    options_type: ClassVar[type[Options]] = Options
+    libraries: ClassVar[tuple[str, ...]] = ()
+    """Distributions whose version can change the results."""
+
+    def __init__(self, problem: Problem, options: OptionsT, rng: np.random.Generator) -> None:
+        self.problem = problem
+        self.options = options
+        self.rng = rng
+
+    @classmethod
+    def load(cls) -> None:
+        """Import what `ask` needs, before the search's clock starts."""
+
+    @abstractmethod
+    def ask(self) -> Candidate | None:
+        """The next candidate, or None to wait for an outcome that is still to be told."""
+
+    @abstractmethod
+    def tell(self, outcome: Outcome) -> Notes | None:
+        """Learn from the oldest untold candidate. Notes, as JSON values, are kept with the run."""

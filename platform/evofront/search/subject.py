@@ -1,0 +1,85 @@
+"""A workload on one table and seed: all that the optimizers' searches there have in common."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evofront.plugin import Axes, Ints, Params, Problem, Reference, Shape, Space, Workload
+from evofront.spec.experiment import Validation, WorkloadEntry
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    dataset: str
+    fingerprint: str
+    entry: WorkloadEntry
+    workload: Workload
+    space: Space
+    sweep: bool
+    validation: Validation
+    seed: int
+    shape: Shape
+    reference: Reference
+
+    @property
+    def split_seed(self) -> int:
+        """Where nothing is shuffled all seeds have the same splits, and so share their fits."""
+        return self.seed if self.validation.test or self.validation.shuffle else 0
+
+    def problem(self) -> Problem:
+        space, workload = self.space, self.workload
+        default = space.nearest(workload.defaults)
+        starts = [space.nearest(workload.defaults | start) for start in workload.starts(self.shape)]
+        return Problem(
+            space,
+            default,
+            tuple(starts),
+            tuple(name for name in workload.sizing if name in space.domains),
+            self.sweep and bool(self._ladders),
+            self.reference,
+            self.shape.rows,
+            self._identity,
+        )
+
+    def complete(self, params: Params) -> Params:
+        """A candidate's params with all that `set_params` needs."""
+        return dict(sorted((self.workload.fixed | params).items()))
+
+    @cached_property
+    def _ladders(self) -> dict[str, Ints]:
+        # Lowering a parameter that others depend on could leave the space.
+        parents = {parent for needs in self.space.conditions.values() for parent in needs}
+        ladders: dict[str, Ints] = {}
+        for name, growth in self.workload.sizing.items():
+            if name in self.space.domains and name not in parents:
+                rungs = np.array(self.space.domains[name].ladder(growth), dtype=np.int64)
+                ladders[name] = rungs[rungs >= self.workload.smallest.get(name, 1)]
+        return ladders
+
+    def axes(self, params: Params) -> Axes:
+        """The values inside the space that a fit with these complete params also yields."""
+        axes = {}
+        for name in self.workload.sweeps(params) if self.sweep else ():
+            if name in self._ladders and type(own := params.get(name)) is int:
+                ladder = self._ladders[name]
+                axes[name] = np.append(ladder[: ladder.searchsorted(own)], own)
+        return axes
+
+    def _identity(self, params: Params) -> str:
+        return json.dumps(self.workload.identity(self.complete(params), self.shape))
+
+    @cached_property
+    def _scope(self) -> bytes:
+        # The ladders are part of it because they give the stored curves their meaning.
+        ladders = {name: rungs.tolist() for name, rungs in self._ladders.items() if self.sweep}
+        scope = [self.fingerprint, self.validation.model_dump(), self.split_seed, self.entry.name]
+        return hashlib.sha256(json.dumps([*scope, ladders]).encode()).digest()
+
+    def key(self, params: Params) -> bytes:
+        """Names a candidate's fits in the store."""
+        return hashlib.blake2b(
+            self._scope + self._identity(params).encode(), digest_size=16
+        ).digest()
