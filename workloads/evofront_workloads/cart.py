@@ -1,0 +1,72 @@
+"""CART: one scikit-learn decision tree, swept over `max_leaf_nodes`."""
+
+from typing import Any
+
+import numpy as np
+
+from evofront.plugin import Axes, Fold, Params, Shape, Space, Sweep, Workload
+from evofront_workloads.trees import TREE_DEFAULTS, can_cut, most_nodes, parents, tree_identity
+
+
+class Cart(Workload):
+    """One decision tree (scikit-learn's DecisionTreeClassifier)."""
+
+    space = {
+        "criterion": ["gini", "entropy"],
+        "splitter": ["best", "random"],
+        "max_depth": {"low": 1, "high": 32},
+        "min_samples_split": {"low": 2, "high": 128, "log": True},
+        "min_samples_leaf": {"low": 1, "high": 64, "log": True},
+        "max_features": {"low": 0.1, "high": 1.0},
+        "max_leaf_nodes": {"low": 2, "high": 512, "log": True},
+    }
+    defaults = TREE_DEFAULTS | {"splitter": "best", "random_state": 0}
+    sizing = {"max_leaf_nodes": 1.003}
+    smallest = {"max_leaf_nodes": 2}
+    takes_missing = True
+    dtype = np.float32
+
+    def estimator(self) -> Any:
+        from sklearn.tree import DecisionTreeClassifier
+
+        return DecisionTreeClassifier()
+
+    def size(self, model: Any) -> int:
+        return int(model.tree_.node_count)
+
+    def size_bound(self, space: Space, shape: Shape) -> float:
+        return most_nodes(space, shape)
+
+    def identity(self, params: Params, shape: Shape) -> Params:
+        return tree_identity(params, shape)
+
+    def sweeps(self, params: Params) -> tuple[str, ...]:
+        return ("max_leaf_nodes",) if can_cut(params) else ()
+
+    def sweep(self, params: Params, axes: Axes, fold: Fold) -> Sweep:
+        model = type(self.estimator())(**params)
+        if type(model.random_state) is int:
+            # Seeding a generator takes a twentieth of the time of making one.
+            generator = fold.keep("generator", np.random.RandomState)
+            generator.seed(model.random_state)
+            model.random_state = generator
+        # scikit-learn finds missing values as part of checking its input.
+        has_missing = fold.keep("has_missing", lambda: bool(np.isnan(fold.X.min())))
+        tree = model.fit(fold.X, fold.y, check_input=has_missing).tree_
+        nodes, leaf = tree.node_count, tree.apply(fold.X_held)
+        vote = tree.value[:, 0].argmax(axis=1)
+        if not axes:
+            return Sweep(np.array([np.count_nonzero(vote[leaf] == fold.y_held)]), np.array([nodes]))
+
+        # Count the held rows of each class in each leaf, then add them up toward the root.
+        width = tree.max_n_classes + 1
+        counts = np.bincount(leaf * width + (fold.y_held + 1), minlength=nodes * width)
+        counts = counts.reshape(nodes, width)
+        split = parents(tree)[1::2]
+        for left, parent in zip(range(nodes - 2, 0, -2), split[::-1].tolist(), strict=True):
+            counts[parent] = counts[left] + counts[left + 1]
+        right = counts[np.arange(nodes), vote + 1]
+        # Each split trades its node's correct rows for its two children's.
+        hits = np.concatenate([right[:1], right[1::2] + right[2::2] - right[split]]).cumsum()
+        leaves = np.minimum(axes["max_leaf_nodes"], len(hits))
+        return Sweep(hits[leaves - 1], 2 * leaves - 1)
