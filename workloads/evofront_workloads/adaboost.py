@@ -17,11 +17,13 @@ class AdaBoost(Workload):
         "learning_rate": {"low": 0.01, "high": 2.0, "log": True},
     }
     fixed: ClassVar[Params] = {"estimator__max_depth": 1, "random_state": 0}
-    defaults = (
-        {f"estimator__{name}": value for name, value in TREE_DEFAULTS.items()}
-        | {"estimator__splitter": "best", "n_estimators": 50, "learning_rate": 1.0}
-        | fixed
-    )
+    defaults: ClassVar[Params] = {
+        **{f"estimator__{name}": value for name, value in TREE_DEFAULTS.items()},
+        "estimator__splitter": "best",
+        "n_estimators": 50,
+        "learning_rate": 1.0,
+        **fixed,
+    }
     sizing = {"n_estimators": 1.003}
     dtype = np.float32
 
@@ -41,7 +43,10 @@ class AdaBoost(Workload):
         return ("n_estimators",)
 
     def sweep(self, params: Params, axes: Axes, fold: Fold) -> Sweep:
-        model = self.estimator().set_params(**params).fit(fold.X, fold.y)
+        from evofront_workloads.lean_tree import LeanTree
+
+        model = type(self.estimator())(LeanTree(max_depth=1)).set_params(**params)
+        model.fit(fold.X, fold.y)
         trees, weights = [tree.tree_ for tree in model.estimators_], model.estimator_weights_
         classes = np.arange(model.n_classes_)
         against = -1 / max(len(classes) - 1, 1)

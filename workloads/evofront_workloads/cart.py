@@ -44,7 +44,9 @@ class Cart(Workload):
         return ("max_leaf_nodes",) if can_cut(params) else ()
 
     def sweep(self, params: Params, axes: Axes, fold: Fold) -> Sweep:
-        model = type(self.estimator())(**params)
+        from evofront_workloads.lean_tree import LeanTree
+
+        model = LeanTree(**params)
         if type(model.random_state) is int:
             # Seeding a generator takes a twentieth of the time of making one.
             generator = fold.keep("generator", np.random.RandomState)

@@ -50,8 +50,11 @@ class RandomForest(Workload):
         return ("n_estimators", "max_leaf_nodes") if can_cut(params) else ("n_estimators",)
 
     def sweep(self, params: Params, axes: Axes, fold: Fold) -> Sweep:
-        forest = type(self.estimator())(**params).fit(fold.X, fold.y)
-        trees = [tree.tree_ for tree in forest.estimators_]
+        from evofront_workloads.lean_tree import LeanTree
+
+        forest = type(self.estimator())(**params)
+        forest.estimator = LeanTree()
+        trees = [tree.tree_ for tree in forest.fit(fold.X, fold.y).estimators_]
         nodes = np.array([tree.node_count for tree in trees])
         counts = axes.get("n_estimators", np.array([len(trees)]))
         limits = (

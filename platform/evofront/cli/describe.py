@@ -1,6 +1,7 @@
 """What `check` and `list` print."""
 
 import inspect
+import json
 from typing import Any
 
 import numpy as np
@@ -82,7 +83,7 @@ def print_entry(name: str) -> None:
         show(f"# {_headline(optimizer)}\nname: {name}")
         fields = optimizer.options_type.model_fields
         for option, value in optimizer.options_type.model_validate({}).model_dump().items():
-            line = to_yaml({option: value}, block=True).strip()
+            line = f"{option}: {json.dumps(value)}"
             show(f"{line:<24} # {fields[option].description or ''}")
     elif name in registry.installed("workload"):
         workload = registry.workload(name)

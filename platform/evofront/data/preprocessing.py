@@ -3,18 +3,23 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from evofront.data.table import Table
+from evofront.plugin import Floats, Ints
+
+LEAST_COUNT = 3
+MOST_COLUMNS = 64
 ONE_HOT = {
     "handle_unknown": "infrequent_if_exist",
-    "min_frequency": 3,
-    "max_categories": 64,
+    "min_frequency": LEAST_COUNT,
+    "max_categories": MOST_COLUMNS,
     "sparse_output": False,
 }
 IMPUTE = {"strategy": "median", "keep_empty_features": True}
 
 
-def preprocessor(
-    numbers: Sequence[int | str], texts: Sequence[int | str], *, impute: bool, dtype: Any = float
-) -> Any:
+def preprocessor(numbers: Sequence[str], texts: Sequence[str], *, impute: bool) -> Any:
     """An unfitted transformer: the number columns in order, then the text columns one-hot."""
     from sklearn.compose import ColumnTransformer
     from sklearn.impute import SimpleImputer
@@ -23,6 +28,40 @@ def preprocessor(
     return ColumnTransformer(
         [
             ("numbers", SimpleImputer(**IMPUTE) if impute else "passthrough", list(numbers)),
-            ("texts", OneHotEncoder(**ONE_HOT, dtype=dtype), list(texts)),
+            ("texts", OneHotEncoder(**ONE_HOT), list(texts)),
         ]
     )
+
+
+def transform(table: Table, X: Floats, X_held: Floats, *, impute: bool, dtype: Any) -> list[Floats]:
+    """What `preprocessor`, fitted on X, makes of X and of X_held, which are rows of the table.
+
+    The table's text is already coded, so counting stands in for the library's encoder, which on
+    a small table takes longer than dozens of fits. A property test holds the two equal.
+    """
+    numbers, width, places = table.numbers, len(table.numbers), []
+    for i in table.texts:
+        missing = len(table.categories[table.columns[i]])  # the code that NaN is given
+        codes = [np.nan_to_num(rows[:, i], nan=missing).astype(np.intp) for rows in (X, X_held)]
+        column = _one_hot_columns(np.bincount(codes[0], minlength=missing + 1))
+        places.append([np.where(column < 0, -1, column + width)[own] for own in codes])
+        width += int(column.max()) + 1
+    medians = np.nan_to_num(np.nanmedian(X[:, numbers], axis=0)) if impute else None
+    encoded = []
+    for side, rows in enumerate((X, X_held)):
+        # One spare column takes the values that have none of their own.
+        cells = np.zeros((len(rows), width + 1), dtype, order="F")
+        own = rows[:, numbers]
+        cells[:, : len(numbers)] = own if medians is None else np.where(np.isnan(own), medians, own)
+        for columns in places:
+            cells[np.arange(len(rows)), columns[side]] = 1
+        encoded.append(cells[:, :width])
+    return encoded
+
+
+def _one_hot_columns(counts: Ints) -> Ints:
+    """Each value's column. Rare and unseen values share the last, or get -1 if none is rare."""
+    frequent = counts >= LEAST_COUNT
+    frequent[counts.argsort(kind="stable")[: 1 - MOST_COLUMNS]] = False
+    pool = frequent.sum() if counts[~frequent].any() else -1
+    return np.where(frequent, frequent.cumsum() - 1, pool)

@@ -1,10 +1,11 @@
 """The evaluator: the one piece of code that fits models, wherever it runs."""
 
+import re
 import time
 import warnings
 from collections import OrderedDict
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -38,6 +39,12 @@ class Task:
     bar: Bar | None
 
 
+def _cause(error: Exception) -> str:
+    """The message without the time of day and the addresses, which would differ between runs."""
+    message = re.sub(r"^\[[\d:]+\] \S+: |\nStack trace:.*", "", str(error), flags=re.DOTALL)
+    return f"{type(error).__name__}: {message.strip()[:1000]}"
+
+
 class Evaluator:
     def __init__(self, tables: Mapping[str, Table], validation: Validation) -> None:
         self._tables = tables
@@ -64,29 +71,31 @@ class Evaluator:
         """Fit the task's parts, until one fails or the candidate falls under its bar."""
         workload = self.load(task.workload)
         fresh: dict[int, Fit] = {}
+        lap = time.perf_counter()
         with warnings.catch_warnings(action="ignore"):
             for part in task.parts:
                 # The first fit has checked the params for those that follow.
                 with sklearn.config_context(skip_parameter_validation=bool(fresh)):
-                    fresh[part] = self._fit(workload, task, part)
-                so_far = leading({**task.known, **fresh})[: part + 1] if task.bar else [fresh[part]]
+                    fit = self._fit(workload, task, part)
+                # From lap to lap, so that the parts' seconds leave nothing out.
+                before, lap = lap, time.perf_counter()
+                fresh[part] = replace(fit, seconds=lap - before)
+                so_far = leading({**task.known, **fresh})[: part + 1] if task.bar else [fit]
                 if ends_at(so_far, self._validation.folds, task.bar):
                     break
         return fresh
 
     def _fit(self, workload: Workload, task: Task, part: int) -> Fit:
-        began = time.perf_counter()
         fold = self._fold(workload, task, part)
         try:
             sweep = workload.sweep(task.params, task.axes, fold)
         except Exception as error:
-            cause = str(error).split("\nStack trace:")[0].strip()[:1000]
-            return Fit.failure(f"{type(error).__name__}: {cause}", time.perf_counter() - began)
+            return Fit.failure(_cause(error))
         finally:
             fold.release()
         rows = len(fold.y_held)
         accuracy = sweep.hits.ravel() / rows if rows else np.full(sweep.hits.size, np.nan)
-        return Fit(accuracy, sweep.size.ravel().astype(np.int64), time.perf_counter() - began)
+        return Fit(accuracy, sweep.size.ravel().astype(np.int64))
 
     def _split(self, dataset: str, seed: int) -> Splits:
         return split(self._tables[dataset].labels, self._validation, seed)

@@ -21,12 +21,12 @@ class Fit:
     accuracy: Floats
     """On the part's held rows, along the sweep. For the all-rows fit these are the test rows."""
     size: Ints
-    seconds: float
+    seconds: float = 0.0
     error: str | None = None
 
     @classmethod
-    def failure(cls, error: str, seconds: float) -> "Fit":
-        return cls(NO_SCORES, NO_SIZES, seconds, error)
+    def failure(cls, error: str) -> "Fit":
+        return cls(NO_SCORES, NO_SIZES, error=error)
 
 
 Fits = Mapping[int, Fit]

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from evofront.data.preprocessing import preprocessor
+from evofront.data.preprocessing import transform
 from evofront.data.table import Table
 from evofront.plugin import Floats, Ints, Workload
 
@@ -39,8 +39,7 @@ class TableFold:
         held = self._held if len(self._held) else self._fitted[:1]
         X, X_held = table.values.take(self._fitted, axis=0), table.values.take(held, axis=0)
         if not self._is_plain:
-            steps = preprocessor(table.numbers, table.texts, impute=self._impute, dtype=self._dtype)
-            X, X_held = steps.fit_transform(X), steps.transform(X_held)
+            X, X_held = transform(table, X, X_held, impute=self._impute, dtype=self._dtype)
         X, X_held = np.asarray(X, self._dtype), np.ascontiguousarray(X_held, self._dtype)
         self.nbytes = X.nbytes + X_held.nbytes
         if self._keeps_arrays:

@@ -127,6 +127,6 @@ class RayBackend:
             self._crashes[task] = self._crashes.get(task, 0) + 1
             if self._crashes[task] > MOST_CRASHES:
                 cause = "the fit crashed its worker, or ran out of memory"
-                return [(task, {task.parts[0]: Fit.failure(cause, 0.0)})]
+                return [(task, {task.parts[0]: Fit.failure(cause)})]
         self._retries += lost
         return []

@@ -23,7 +23,7 @@ SETTINGS = {
     "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9/",  # one report is sent even when disabled
 }
 SPARE_STORE_BYTES = 2**28
-LONGEST_PARENT = 25  # Ray adds about 65 characters to a socket path, which may have 103
+LONGEST_PARENT = 23  # Ray adds about 65 characters to a socket path, which may have 103
 
 
 def is_running() -> bool:
@@ -84,7 +84,7 @@ def private_ray(cpus: int, table_bytes: int) -> Iterator[None]:
                 object_store_memory=table_bytes + SPARE_STORE_BYTES,
                 logging_level=logging.ERROR,
                 log_to_driver=False,
-                _temp_dir=home,
+                _temp_dir=f"{home}/r",
             )
         if on_terminate is not None and threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, on_terminate)  # Ray has put in its own

@@ -28,4 +28,6 @@ class Bar:
         if rival.min() < 0:
             return False
         lead = accuracy.sum(axis=1) - self.folds[:, :seen].sum(axis=1)[rival]
-        return bool(lead.max() / seen + self.slack[seen - 1] <= 1e-12)
+        # Most curves begin with the front's own smallest models, which must not keep them alive.
+        new = (accuracy != self.folds[rival, :seen]).any(axis=1) | (size < self.size[rival])
+        return bool((lead[new] / seen + self.slack[seen - 1] <= 1e-12).all())

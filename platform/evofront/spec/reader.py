@@ -60,11 +60,11 @@ def read_experiment(source: Source) -> Experiment:
     return _validate({"name": path.stem, **written}, path, tree)
 
 
-def to_yaml(data: Any, *, block: bool = False) -> str:
+def to_yaml(data: Any) -> str:
     writer, text = YAML(typ="safe", pure=True), io.StringIO()
     writer.representer.sort_base_mapping_type_on_output = False
     writer.representer.ignore_aliases = lambda _: True
-    writer.default_flow_style = False if block else None
+    writer.default_flow_style = None
     writer.width = 100
     writer.dump(data, text)
     return text.getvalue()

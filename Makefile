@@ -1,0 +1,37 @@
+# Every target sets up what it needs, in .venv. Only Python 3.11+ and make are assumed.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: demo test lint bench pins schema
+
+$(READY): pyproject.toml requirements-dev.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet --constraint requirements-dev.txt uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python \
+		--requirement requirements-dev.txt --editable .
+	touch $@
+
+demo: $(READY)
+	$(BIN)/evofront run experiments/demo.yaml
+
+test: $(READY)
+	$(BIN)/pytest --quiet --numprocesses 2
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# make bench TABLES=folder [QUICK=1] [ARGS="--help"]
+bench: $(READY)
+	$(BIN)/python experiments/benchmarks/bench.py $(if $(TABLES),--tables "$(TABLES)") \
+		$(if $(QUICK),--quick) $(ARGS)
+
+pins:
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \
+		--no-annotate --output-file requirements-dev.txt pyproject.toml
+
+schema: $(READY)
+	$(BIN)/evofront schema > docs/experiment.schema.json

@@ -1,0 +1,54 @@
+import itertools
+
+import pytest
+from hypothesis import HealthCheck, settings
+from tables import write_mixed
+
+import evofront
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("EVOFRONT_DATA", raising=False)
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Run a small experiment in process, by default in a new folder."""
+    numbers = itertools.count()
+
+    def run(out=None, backend="local", workers=None, **keys):
+        experiment = {"datasets": ["wine"], "budget": {"evaluations": 12}, **keys}
+        folder = tmp_path / (out or f"run{next(numbers)}")
+        return evofront.run(experiment, folder, backend=backend, workers=workers)
+
+    return run
+
+
+@pytest.fixture
+def mixed_csv(tmp_path):
+    return write_mixed(tmp_path / "mixed.csv")
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Call the command line, and return its exit code, standard output and standard error."""
+    from evofront.cli.main import main
+
+    def cli(*arguments):
+        monkeypatch.setattr("sys.argv", ["evofront", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return cli

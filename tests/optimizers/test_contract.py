@@ -1,0 +1,50 @@
+import random
+
+import numpy as np
+import pytest
+from tables import OPTIMIZERS
+
+from evofront.plugin import Candidate, nondominated
+from evofront.spec import registry
+from evofront.testing import OPTIMIZER_CHECKS, drive, toy_problem
+
+
+def test_all_installed_optimizers_are_checked():
+    assert sorted(OPTIMIZERS) == list(registry.installed("optimizer"))
+
+
+@pytest.mark.parametrize("check", OPTIMIZER_CHECKS)
+@pytest.mark.parametrize("name", OPTIMIZERS)
+def test_contract(name, check):
+    check(registry.optimizer(name))
+
+
+@pytest.mark.parametrize(
+    ("ask", "complaint"),
+    [
+        (lambda self: None, "no outcome left"),
+        (lambda self: Candidate({"kind": "z"}), "outside the space"),
+        (lambda self: Candidate(self.problem.default), "two seeds gave one"),
+        (lambda self: Candidate(self.problem.space.at([random.random()] * 6)), "one seed gave two"),
+    ],
+)
+def test_the_checks_catch_a_broken_optimizer(ask, complaint):
+    broken = type("Broken", (registry.optimizer("random"),), {"ask": ask})
+    with pytest.raises(AssertionError, match=complaint):
+        for check in OPTIMIZER_CHECKS:
+            check(broken)
+
+
+def median_hypervolume(name):
+    problem, found = toy_problem(), []
+    for seed in range(7):
+        outcomes = drive(registry.optimizer(name), problem, 200, seed=seed)
+        accuracy, size = np.array([outcome.own for outcome in outcomes]).T
+        best = nondominated(accuracy, size)
+        found.append(problem.reference.area(accuracy[best], size[best]))
+    return np.median(found)
+
+
+@pytest.mark.parametrize("name", ["auto", "ga", "fga", "gatc"])
+def test_learning_beats_random_search(name):
+    assert median_hypervolume(name) > median_hypervolume("random")
