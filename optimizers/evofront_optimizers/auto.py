@@ -27,6 +27,7 @@ CROSSOVER_RATE = 0.15
 RESIZE_RATE = 0.35
 THRIFT = 0.3
 PATIENCE = 0.5
+TELLING_ROWS = 10
 MOST_TRIES = 30
 
 
@@ -126,6 +127,8 @@ class Auto(Optimizer[AutoOptions]):
             return None
         folds = front.folds.shape[1]
         # Two models differ on about as many rows as the better one gets wrong.
-        spread = math.sqrt(max(1 - front.accuracy[-1], 0.01) * folds / self.problem.rows)
-        slack = [PATIENCE * spread * math.sqrt(folds - seen) / seen for seen in range(1, folds + 1)]
-        return Bar(front.size, front.folds, tuple(slack))
+        rows = self.problem.rows / folds
+        differing = max(1 - front.accuracy[-1], 0.01) * rows
+        noise = PATIENCE * math.sqrt(differing) / rows
+        slack = tuple(noise * math.sqrt(folds - seen) / seen for seen in range(1, folds + 1))
+        return Bar(front.size, front.folds, slack, math.ceil(TELLING_ROWS / differing))

@@ -39,6 +39,14 @@ class AdaBoost(Workload):
     def size_bound(self, space: Space, shape: Shape) -> float:
         return space.largest("n_estimators", 50) * most_nodes(space, shape, "estimator__", 1)
 
+    def starts(self, shape: Shape) -> list[Params]:
+        if shape.classes > 3:
+            rows = [(1, 1, 1.0), (1, 2, 1.0), (4, 3, 0.5), (8, 4, 0.5), (1, 5, 1.0), (16, 6, 0.4)]
+        else:
+            rows = [(1, 2, 1.0), (16, 1, 1.0), (1, 3, 1.0), (16, 2, 0.4), (16, 3, 1.0)]
+        names = ("n_estimators", "estimator__max_depth", "learning_rate")
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
     def sweeps(self, params: Params) -> tuple[str, ...]:
         return ("n_estimators",)
 
@@ -46,6 +54,7 @@ class AdaBoost(Workload):
         from evofront_workloads.lean_tree import LeanTree
 
         model = type(self.estimator())(LeanTree(max_depth=1)).set_params(**params)
+        model.estimator.checked()
         model.fit(fold.X, fold.y)
         trees, weights = [tree.tree_ for tree in model.estimators_], model.estimator_weights_
         classes = np.arange(model.n_classes_)

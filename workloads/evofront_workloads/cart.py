@@ -37,6 +37,29 @@ class Cart(Workload):
     def size_bound(self, space: Space, shape: Shape) -> float:
         return most_nodes(space, shape)
 
+    def starts(self, shape: Shape) -> list[Params]:
+        many, some = max(8, shape.rows // 8), max(8, shape.rows // 30)
+        names = ("criterion", "splitter", "max_features", "min_samples_leaf", "max_leaf_nodes")
+        if shape.classes > 3:
+            rows = [
+                ("gini", "random", 0.25, 1, 8),
+                ("gini", "best", 1.0, 1, many),
+                ("gini", "random", 1.0, 2, many),
+                ("entropy", "best", 1.0, 1, many),
+                ("gini", "best", 0.8, 4, many),
+                ("gini", "random", 0.6, 1, many),
+            ]
+        else:
+            rows = [
+                ("entropy", "random", 0.8, 4, many),
+                ("gini", "best", 1.0, 4, some),
+                ("gini", "random", 1.0, 1, 8),
+                ("entropy", "best", 1.0, 4, some),
+                ("gini", "best", 0.4, 2, some),
+                ("entropy", "best", 0.8, 2, many),
+            ]
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
     def identity(self, params: Params, shape: Shape) -> Params:
         return tree_identity(params, shape)
 
@@ -46,12 +69,7 @@ class Cart(Workload):
     def sweep(self, params: Params, axes: Axes, fold: Fold) -> Sweep:
         from evofront_workloads.lean_tree import LeanTree
 
-        model = LeanTree(**params)
-        if type(model.random_state) is int:
-            # Seeding a generator takes a twentieth of the time of making one.
-            generator = fold.keep("generator", np.random.RandomState)
-            generator.seed(model.random_state)
-            model.random_state = generator
+        model = LeanTree(**params).checked()
         # scikit-learn finds missing values as part of checking its input.
         has_missing = fold.keep("has_missing", lambda: bool(np.isnan(fold.X.min())))
         tree = model.fit(fold.X, fold.y, check_input=has_missing).tree_

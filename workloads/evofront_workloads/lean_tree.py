@@ -1,21 +1,35 @@
-"""scikit-learn's tree without the bookkeeping that an ensemble repeats for every member.
+"""scikit-learn's tree without the bookkeeping that is repeated for every fit.
 
-On a small table, cloning a tree and checking its input take ten times as long as growing it. Only
-public hooks are overridden: the growing, bagging and boosting are all still the library's.
+On a small table, cloning a tree and checking its input take ten times as long as growing it. The
+growing, bagging and boosting are all still the library's.
 """
 
+import threading
 from typing import Any, Self
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier
+import sklearn
+from sklearn.tree import DecisionTreeClassifier, _classes
 
 _PLAIN = DecisionTreeClassifier()
 _NAMES = tuple(_PLAIN.get_params())
 _TAGS = _PLAIN.__sklearn_tags__()
+_NO_LIMIT = np.iinfo(np.int32).max
+
+BUILDERS_ARE_KNOWN = sklearn.__version__.startswith("1.9.")
+"""They are private, so a version that has not been held against refits takes the usual way."""
+
+
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.generator = np.random.RandomState()  # seeding one is ten times quicker than making one
+
+
+_OWN = _PerThread()
 
 
 class LeanTree(DecisionTreeClassifier):  # type: ignore[misc]
-    """For float32 features and labels from 0 to K - 1, which is what a fold holds."""
+    """For what a fold holds: float32 features, and labels from 0 to K - 1 with each present."""
 
     def __sklearn_clone__(self) -> Self:
         # A shallow copy will do, since an ensemble clones only its unfitted template.
@@ -30,7 +44,51 @@ class LeanTree(DecisionTreeClassifier):  # type: ignore[misc]
         return {name: getattr(self, name) for name in _NAMES}
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, check_input: bool = False) -> Any:
-        return super().fit(X, y, sample_weight, check_input)
+        return self._fit(X, y, sample_weight, check_input=check_input)
+
+    def checked(self) -> Self:
+        """Raise the library's own error for a bad parameter, which `fit` no longer does."""
+        if not sklearn.get_config()["skip_parameter_validation"]:
+            self._validate_params()
+        return self
 
     def predict(self, X: Any) -> Any:
         return np.argmax(self.tree_.value[:, 0], axis=1).take(self.tree_.apply(X))
+
+    def _is_ordinary(self) -> bool:
+        """Whether the params can go to the builder as they are."""
+        return (
+            type(self.min_samples_leaf) is type(self.min_samples_split) is int
+            and type(self.random_state) is int
+            and (self.max_features is None or type(self.max_features) is float)
+            and not (self.class_weight or self.ccp_alpha or self.min_weight_fraction_leaf)
+        )
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any = None, **keys: Any) -> Any:
+        if not BUILDERS_ARE_KNOWN or keys["check_input"] or not self._is_ordinary():
+            return super()._fit(X, y, sample_weight, **keys)
+        self.classes_ = np.arange(int(y.max()) + 1)
+        classes, features = np.array([len(self.classes_)], dtype=np.intp), X.shape[1]
+        _OWN.generator.seed(self.random_state)
+        splitter = _classes.DENSE_SPLITTERS[self.splitter](
+            _classes.CRITERIA_CLF[self.criterion](1, classes),
+            max(1, int((self.max_features or 1) * features)),
+            self.min_samples_leaf,
+            0.0,
+            _OWN.generator,
+            None,
+        )
+        split = max(self.min_samples_split, 2 * self.min_samples_leaf)
+        limits = [split, self.min_samples_leaf, 0.0, self.max_depth or _NO_LIMIT]
+        builder = _classes.DepthFirstTreeBuilder
+        if self.max_leaf_nodes is not None:
+            builder, limits = _classes.BestFirstTreeBuilder, [*limits, self.max_leaf_nodes]
+        self.tree_ = _classes.Tree(features, classes, 1)
+        builder(splitter, *limits, self.min_impurity_decrease).build(
+            self.tree_,
+            X,
+            np.ascontiguousarray(y.reshape(-1, 1), np.float64),
+            None if sample_weight is None else np.asarray(sample_weight, np.float64),
+            keys.get("missing_values_in_feature_mask"),
+        )
+        return self

@@ -43,6 +43,18 @@ class RandomForest(Workload):
     def size_bound(self, space: Space, shape: Shape) -> float:
         return space.largest("n_estimators", 100) * most_nodes(space, shape)
 
+    def starts(self, shape: Shape) -> list[Params]:
+        many = max(8, shape.rows // 8)
+        leaves = many if shape.classes > 3 else max(16, shape.rows // 30)
+        names = ("criterion", "n_estimators", "max_features", "min_samples_leaf", "max_leaf_nodes")
+        rows = [
+            ("gini", 1, 1.0, 4, many),
+            ("gini", 6, 0.5, 2, leaves),
+            ("entropy", 3, 0.8, 2, leaves),
+            ("entropy", 12, 0.3, 2, many),
+        ]
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
     def identity(self, params: Params, shape: Shape) -> Params:
         return tree_identity(params, shape)
 

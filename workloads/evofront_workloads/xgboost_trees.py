@@ -67,6 +67,27 @@ class XGBoost(Workload):
             * (2 * min(2**depth, shape.rows) - 1)
         )
 
+    def starts(self, shape: Shape) -> list[Params]:
+        if shape.classes > 3:
+            rows = [
+                (2, 1, 1.0, 1.0, 1.0, 1.0),
+                (2, 2, 0.8, 1.0, 1.0, 1.0),
+                (16, 3, 0.7, 3.0, 0.4, 1.0),
+                (16, 8, 0.5, 3.0, 0.7, 0.85),
+                (8, 1, 0.6, 20.0, 1.0, 0.7),
+                (8, 3, 0.6, 1.0, 1.0, 1.0),
+            ]
+        else:
+            rows = [
+                (16, 1, 1.0, 0.5, 1.0, 1.0),
+                (8, 2, 0.8, 3.0, 1.0, 1.0),
+                (4, 8, 0.8, 8.0, 1.0, 0.7),
+                (16, 3, 0.6, 0.5, 0.5, 0.85),
+                (32, 1, 0.7, 8.0, 0.7, 0.85),
+            ]
+        names = list(self.space)  # the rows follow the default space's order
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
     def sweeps(self, params: Params) -> tuple[str, ...]:
         # dart rescales its earlier trees, so its rounds are not prefixes.
         return ("n_estimators",) if params.get("booster") in (None, "gbtree") else ()
@@ -81,9 +102,13 @@ class XGBoost(Workload):
         native = {name: value for name, value in params.items() if value is not None}
         native.pop("n_estimators", None)
         classes = fold.keep("classes", lambda: int(fold.y.max()) + 1)
-        native["objective"] = "multi:softprob" if classes > 2 else "binary:logistic"
-        native |= {"nthread": 1, "verbosity": 0} | ({"num_class": classes} if classes > 2 else {})
-        held = fold.keep("held", lambda: xgboost.DMatrix(fold.X_held, nthread=1))
+        native |= {"nthread": 1, "verbosity": 0}
+        if classes > 2:
+            native |= {"objective": "multi:softprob", "eval_metric": "merror", "num_class": classes}
+        else:
+            native |= {"objective": "binary:logistic", "eval_metric": "error"}
+        held = fold.keep("held", lambda: _held_matrix(fold))
+        rows = held.num_row()
         train = _training_matrix(params, fold)
         booster = xgboost.Booster(native, [train, held])
 
@@ -94,11 +119,18 @@ class XGBoost(Workload):
                 booster.update(train, round_)
             done = stop
             # The booster remembers the held rows' margins, and adds only its new trees.
-            chance = booster.predict(held, validate_features=False)
-            predicted = chance.argmax(axis=1) if classes > 2 else chance > 0.5
-            hits.append(np.count_nonzero(predicted == fold.y_held))
+            error = float(booster.eval(held).rpartition(":")[2]) if rows else 0
+            hits.append(round(rows * (1 - error)))
         size = np.reshape(_nodes(booster), (rounds, -1)).sum(axis=1).cumsum()
         return Sweep(np.array(hits), size[stops - 1])
+
+
+def _held_matrix(fold: Fold) -> Any:
+    """The held rows that can be right: not those of a class that the fit never saw."""
+    import xgboost
+
+    known = np.flatnonzero(fold.y_held >= 0)
+    return xgboost.DMatrix(fold.X_held[known], fold.y_held[known], nthread=1)
 
 
 def _training_matrix(params: Params, fold: Fold) -> Any:

@@ -71,6 +71,7 @@ class Evaluator:
         """Fit the task's parts, until one fails or the candidate falls under its bar."""
         workload = self.load(task.workload)
         fresh: dict[int, Fit] = {}
+        self._splits(task.dataset, task.seed)  # shared by all searches, so on no one's clock
         lap = time.perf_counter()
         with warnings.catch_warnings(action="ignore"):
             for part in task.parts:

@@ -20,6 +20,11 @@ class Bar:
     """Its points' accuracy on each fold: points x folds."""
     slack: tuple[float, ...]
     """The shortfall in accuracy that is forgiven after one fold, two folds, and so on."""
+    telling: int = 1
+    """After this many folds, a point that scores just as its rival does is taken for the same model.
+
+    Most curves begin with the front's own smallest models, which must not keep them alive.
+    """
 
     def rejects(self, accuracy: Floats, size: Floats | Ints) -> bool:
         """Whether all of a curve falls short, given its first folds (points x folds)."""
@@ -28,6 +33,7 @@ class Bar:
         if rival.min() < 0:
             return False
         lead = accuracy.sum(axis=1) - self.folds[:, :seen].sum(axis=1)[rival]
-        # Most curves begin with the front's own smallest models, which must not keep them alive.
-        new = (accuracy != self.folds[rival, :seen]).any(axis=1) | (size < self.size[rival])
-        return bool((lead[new] / seen + self.slack[seen - 1] <= 1e-12).all())
+        if seen >= self.telling:
+            differs = (accuracy != self.folds[rival, :seen]).any(axis=1)
+            lead = lead[differs | (size < self.size[rival])]
+        return bool((lead / seen + self.slack[seen - 1] <= 1e-12).all())

@@ -1,0 +1,167 @@
+"""Time to the peer's front, and the quality of fronts at equal time and equal evaluations."""
+
+from itertools import product
+
+import numpy as np
+import ours
+import pandas as pd
+import peers
+from markdown_table import spread, table
+from peer_optuna import SAMPLERS
+from task import peer_trials
+
+CASE = ["workload", "table", "seed"]
+OPTIMIZERS = ["auto", "ga", "fga", "gatc", "tpe", "nsga2", "random"]
+WITHOUT = {
+    "no sweep": {"sweep": False},
+    "no starts": {"optimizers": [{"name": "auto", "starts": False}]},
+    "no abandoning": {"optimizers": [{"name": "auto", "abandon": False}]},
+}
+LEAST_RATIO = 4
+"""A search with a technique off is given up once it cannot reach this ratio."""
+
+
+def _peer_runs(setup, cases):
+    arguments = {
+        (workload, name, seed, sampler): (setup.folder, name, workload, seed, sampler, starts)
+        for workload, name, seed, sampler, starts in cases
+    }
+    found = setup.ledger.measure(peers.optuna_search, arguments, lanes=setup.lanes)
+    return pd.DataFrame(
+        [
+            (*key, run["seconds"], *ours.areas(run["front"], run["majority_error"], key[0]))
+            for key, run in found.items()
+        ],
+        columns=[*CASE, "sampler", "seconds", "hypervolume", "held_out"],
+    )
+
+
+def best_peers(setup):
+    """The runs of the sampler with the best median hypervolume on each table and workload."""
+    cases = product(setup.pairs, setup.seeds, SAMPLERS)
+    runs = _peer_runs(setup, [(*pair, seed, sampler, []) for pair, seed, sampler in cases])
+    keys = ["workload", "table", "sampler"]
+    medians = runs.groupby(keys, sort=False, as_index=False)["hypervolume"].median()
+    best = medians.loc[medians.groupby(keys[:2], sort=False)["hypervolume"].idxmax(), keys]
+    return runs.merge(best)
+
+
+def _arrival(trace, peer):
+    """How many times sooner the peer's hypervolume was reached. Never counts as 0."""
+    for evaluation, seconds, hypervolume, held_out in trace:
+        if hypervolume >= peer.hypervolume:
+            return peer.seconds / seconds, held_out - peer.held_out, evaluation
+    return 0.0, np.nan, np.nan
+
+
+def races(setup):
+    """A row for each peer run, with how `auto` did in the same time."""
+    rivals = best_peers(setup)
+    cases = {
+        (peer.workload, peer.table, peer.seed): (
+            setup.folder, peer.table, peer.workload, peer.seed, peer.seconds
+        )
+        for peer in rivals.itertuples()
+    }  # fmt: skip
+    found = setup.ledger.measure(ours.search, cases, lanes=setup.lanes).values()
+    rows = []
+    for peer, run in zip(rivals.itertuples(), found, strict=True):
+        trace = [step for step in run["trace"] if step[1] <= peer.seconds]
+        *_, hypervolume, held_out = trace[-1]
+        gains = hypervolume - peer.hypervolume, held_out - peer.held_out
+        rows.append((*_arrival(trace, peer), *gains, run["seconds"] / run["wall"], trace))
+    columns = ["ratio", "held_out_then", "evaluation", "gain", "held_out_gain", "clock", "trace"]
+    return rivals.join(pd.DataFrame(rows, columns=columns))
+
+
+def time_to_front(setup):
+    runs = races(setup)
+
+    def summary(own):
+        return {
+            "times sooner": spread(own["ratio"], ".0f"),
+            "held-out area then": f"{own['held_out_then'].median():+.4f}",
+            "equal time: higher": f"{(own['gain'] > 0).sum()} of {len(own)}",
+            "hypervolume": f"{own['gain'].median():+.4f}",
+            "held-out area": f"{own['held_out_gain'].median():+.4f}",
+        }
+
+    by_workload = [*runs.groupby("workload", sort=False), ("all", runs)]
+    yield table([{"workload": name, **summary(own)} for name, own in by_workload])
+    yield table(
+        [
+            {"workload": workload, "table": name, "peer": own["sampler"].iloc[0]}
+            | {"its seconds": f"{own['seconds'].median():.1f}", **summary(own)}
+            for (workload, name), own in runs.groupby(CASE[:2], sort=False)
+        ]
+    )
+    yield (
+        f"The searches' own clocks cover {spread(runs['clock'] * 100, '.0f')} percent of "
+        "`evofront.run`, which also reads the table and makes the run folder."
+    )
+
+
+def peer_with_our_starts(setup):
+    runs = races(setup).query("seed == @setup.seeds[0]")
+    cases = [
+        (*own[1:5], ours.starts(setup.folder, own.table, own.workload)) for own in runs.itertuples()
+    ]
+    helped = _peer_runs(setup, cases)
+    helped["gain"] = helped["hypervolume"] - runs["hypervolume"].to_numpy()
+    helped["plain"] = runs["ratio"].to_numpy()
+    helped["ratio"] = [
+        _arrival(*pair)[0] for pair in zip(runs["trace"], helped.itertuples(), strict=True)
+    ]
+    yield table(
+        [
+            {
+                "workload": workload,
+                "the peer's gain in hypervolume": f"{own['gain'].median():+.4f}",
+                "times sooner": spread(own["ratio"], ".0f"),
+                "than the plain peer, same seed": spread(own["plain"], ".0f"),
+            }
+            for workload, own in helped.groupby("workload", sort=False)
+        ]
+    )
+
+
+def techniques(setup):
+    runs = races(setup)
+    for label, keys in WITHOUT.items():
+        cases = {
+            (label, peer.workload, peer.table, peer.seed): (
+                setup.folder, peer.table, peer.workload, peer.seed,
+                keys, peer.seconds / LEAST_RATIO, peer.hypervolume,
+            )
+            for peer in runs.itertuples()
+        }  # fmt: skip
+        found = setup.ledger.measure(ours.search_without, cases, lanes=setup.lanes).values()
+        pairs = zip(found, runs.itertuples(), strict=True)
+        runs[label] = [_arrival(run["trace"], peer)[0] for run, peer in pairs]
+    medians = runs.groupby("workload", sort=False)[["ratio", *WITHOUT]].median()
+    shown = medians.map(lambda x: f"{x:.0f}" if x >= LEAST_RATIO else f"under {LEAST_RATIO}")
+    yield table(shown.rename(columns={"ratio": "all on"}).reset_index().to_dict("records"))
+
+
+def equal_evaluations(setup):
+    cases = {
+        (workload, name, seed): (
+            setup.folder,
+            name,
+            workload,
+            seed,
+            OPTIMIZERS,
+            peer_trials(workload),
+        )
+        for (workload, name), seed in product(setup.unswept_pairs, setup.seeds)
+    }
+    found = setup.ledger.measure(ours.unswept_hypervolumes, cases, lanes=setup.lanes)
+    medians = pd.DataFrame(found).T.groupby(level=[0, 1], sort=False).median()
+    ranks = medians.rank(axis=1, ascending=False)
+    groups = [*ranks.groupby(level=0, sort=False), ("all", ranks)]
+    yield table(
+        [
+            {"workload": name, "tables": len(own), **own.mean().map("{:.2f}".format)}
+            for name, own in groups
+        ]
+    )

@@ -1,0 +1,155 @@
+"""evofront's side of each measurement."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+from task import SPACES, size_bound, table_file
+
+import evofront
+from evofront.execution.private_ray import private_ray
+from evofront.plugin import Reference, nondominated
+from evofront.runner import prepare
+from evofront.spec.reader import read_experiment
+
+
+def experiment(folder, table, workload, seed, **keys):
+    return {
+        "datasets": [str(table_file(folder, table) or table)],
+        "workloads": [{"name": workload, "space": SPACES[workload]}],
+        "objectives": ["accuracy", {"name": "size", "bound": size_bound(workload)}],
+        "seeds": seed,
+        "default_model": False,
+        **keys,
+    }
+
+
+def areas(points, majority_error, workload):
+    """Hypervolume and held-out area of (accuracy, size, test accuracy) rows, for either side."""
+    points = np.array(points, dtype=float)
+    accuracy, size, tested = points[nondominated(points[:, 0], points[:, 1])].T
+    reference = Reference(majority_error, size_bound(workload))
+    return reference.area(accuracy, size), reference.area(tested, size)
+
+
+def starts(folder, table, workload):
+    plans = prepare(read_experiment(experiment(folder, table, workload, 0))).plans
+    return list(plans[0].subject.problem().starts)
+
+
+def _trace(results, workload):
+    """Each improvement of the front: evaluation, seconds, hypervolume and held-out area."""
+    history, error = results.history, results.searches["error_bound"].item()
+    points = history[["accuracy", "size", "test_accuracy"]].to_numpy()
+    lasts = history.drop_duplicates("evaluation", keep="last")
+    return [
+        (last.evaluation, last.seconds, *areas(points[: last.Index + 1], error, workload))
+        for last in lasts.itertuples()
+    ]
+
+
+def _timed(written, **keys):
+    with tempfile.TemporaryDirectory() as out:
+        began = time.perf_counter()
+        results = evofront.run(written, out, **keys)
+        return results, time.perf_counter() - began
+
+
+def _warm_up(workload):
+    """Imports are no part of either side's search time."""
+    _timed(experiment(None, "iris", workload, 0, budget={"evaluations": 1}), backend="local")
+
+
+def search(folder, table, workload, seed, seconds):
+    _warm_up(workload)
+    written = experiment(folder, table, workload, seed, budget={"seconds": seconds})
+    results, wall = _timed(written, backend="local")
+    own = results.searches["seconds"].item()
+    return {"trace": _trace(results, workload), "seconds": own, "wall": wall}
+
+
+def search_without(folder, table, workload, seed, keys, seconds, target):
+    """A search with one technique off, in stages, until it reaches the target or `seconds`."""
+    _warm_up(workload)
+    with tempfile.TemporaryDirectory() as out:
+        for share in (0.1, 0.3, 1):
+            budget = {"seconds": seconds * share}
+            written = experiment(folder, table, workload, seed, budget=budget, **keys)
+            trace = _trace(evofront.run(written, out, backend="local"), workload)
+            if trace[-1][2] >= target:
+                break
+    return {"trace": trace}
+
+
+def unswept_hypervolumes(folder, table, workload, seed, optimizers, evaluations):
+    keys = {"optimizers": optimizers, "sweep": False, "budget": {"evaluations": evaluations}}
+    results, _ = _timed(experiment(folder, table, workload, seed, **keys), backend="local")
+    return dict(results.searches[["optimizer", "hypervolume"]].to_numpy().tolist())
+
+
+def ga_rate(folder, table, seed, evaluations, cores):
+    """Evaluations a second over all of `evofront.run`. Like Ray Tune, it finds Ray running."""
+    keys = {"optimizers": "ga", "sweep": False, "budget": {"evaluations": evaluations}}
+    written = experiment(folder, table, "cart", seed, **keys)
+    _warm_up("cart")
+    if cores == 1:
+        results, wall = _timed(written, backend="local")
+    else:
+        with private_ray(cores, 2**26):
+            results, wall = _timed(written, backend="ray", workers=cores)
+    return int(results.searches["evaluations"].item()) / wall
+
+
+def ray_seconds(folder, table, workload, seeds, keys, workers):
+    """The whole run, with Ray's start and stop."""
+    _warm_up(workload)
+    written = experiment(folder, table, workload, seeds, **keys)
+    return _timed(written, backend="ray", workers=workers)[1]
+
+
+def seconds_to_printed_front(folder, table, seed, evaluations):
+    written = experiment(folder, table, "cart", seed, budget={"evaluations": evaluations})
+    del written["default_model"]
+    with tempfile.TemporaryDirectory() as out:
+        Path(out, "e.yaml").write_text(json.dumps(written))
+        command = [sys.executable, "-m", "evofront", "run", "e.yaml"]
+        began, printed = time.perf_counter(), None
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen(command, cwd=out, **pipes) as process:
+            for _ in process.stdout:
+                printed = time.perf_counter() - began
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        return {"printed": printed, "ended": time.perf_counter() - began}
+
+
+def share_outside_fits(folder, table, workload, optimizer, seconds):
+    """The share of all of `evofront.run` that is not spent in the library's own fitting call."""
+    from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
+    from sklearn.tree import DecisionTreeClassifier
+    from xgboost import Booster
+
+    owner, name = {
+        "cart": (DecisionTreeClassifier, "fit"),
+        "random_forest": (RandomForestClassifier, "fit"),
+        "adaboost": (AdaBoostClassifier, "fit"),
+        "xgboost": (Booster, "update"),
+    }[workload]
+    fit, inside = getattr(owner, name), []
+
+    def timed_fit(*arguments, **keys):
+        began = time.perf_counter()
+        fitted = fit(*arguments, **keys)
+        inside.append(time.perf_counter() - began)
+        return fitted
+
+    keys = {"optimizers": optimizer, "budget": {"seconds": seconds}}
+    _warm_up(workload)
+    with patch.object(owner, name, timed_fit):
+        _, wall = _timed(experiment(folder, table, workload, 0, **keys), backend="local")
+    return 1 - sum(inside) / wall
