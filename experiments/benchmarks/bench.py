@@ -10,6 +10,7 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ[variable] = "1"
 
 import fronts  # noqa: E402
+import scale  # noqa: E402
 import throughput  # noqa: E402
 from ledger import Ledger, usable_cores  # noqa: E402
 from task import BUNDLED, SPACES  # noqa: E402
@@ -37,6 +38,8 @@ SECTIONS = {
         throughput.two_workers,
         throughput.whole_process,
         throughput.outside_fits,
+        scale.long_tables,
+        scale.many_evaluations,
     )
 }
 
@@ -54,6 +57,8 @@ class Setup:
     long: str
     rate_evaluations: int
     share_seconds: float
+    row_counts: list
+    evaluation_counts: list
     long_runs: dict
 
 
@@ -73,7 +78,7 @@ def _setup(asked):
     unswept = [("cart", name) for name in ensembles] + [
         (w, ensembles[-1]) for w in list(SPACES)[1:]
     ]
-    scale = 20 if asked.quick else 1
+    shrink = 20 if asked.quick else 1
     return Setup(
         Ledger(asked.out),
         asked.lanes,
@@ -84,18 +89,20 @@ def _setup(asked):
         cart[0],
         "magic" if "magic" in cart else cart[-1],
         rate_evaluations=100 if asked.quick else 600,
-        share_seconds=10 / scale,
+        share_seconds=10 / shrink,
+        row_counts=[10**4] if asked.quick else [10**5, 10**6],
+        evaluation_counts=[10**3] if asked.quick else [10**4, 10**5],
         long_runs={
             "one search: `auto`, `random_forest`": (
-                "random_forest", [0], {"budget": {"evaluations": 200 // scale}}
+                "random_forest", [0], {"budget": {"evaluations": 200 // shrink}}
             ),
             "one search: `ga`, `xgboost`": (
-                "xgboost", [0], {"optimizers": "ga", "budget": {"evaluations": 200 // scale}}
+                "xgboost", [0], {"optimizers": "ga", "budget": {"evaluations": 200 // shrink}}
             ),
             "18 searches: three GAs, `cart`": (
                 "cart",
                 list(range(6)),
-                {"optimizers": ["ga", "fga", "gatc"], "budget": {"evaluations": 200 // scale}},
+                {"optimizers": ["ga", "fga", "gatc"], "budget": {"evaluations": 200 // shrink}},
             ),
         },
     )  # fmt: skip
@@ -118,7 +125,8 @@ def main():
     if not 1 <= asked.lanes <= len(usable_cores()):
         parser.error(f"--lanes must be from 1 to {len(usable_cores())}")
     if asked.redo:
-        shutil.rmtree(Path(asked.out, "ours"), ignore_errors=True)
+        for side in ("ours", "scale"):
+            shutil.rmtree(Path(asked.out, side), ignore_errors=True)
     setup = _setup(asked)
     for name in asked.only:
         parts = [f"## {name.replace('_', ' ').capitalize()}", *SECTIONS[name](setup)]

@@ -23,6 +23,7 @@ def usable_cores():
 class Ledger:
     def __init__(self, folder):
         self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
 
     def _file(self, function, arguments):
         name = hashlib.sha256(json.dumps(arguments).encode()).hexdigest()[:16]

@@ -53,7 +53,7 @@ def _trace(results, workload):
     ]
 
 
-def _timed(written, **keys):
+def timed(written, **keys):
     with tempfile.TemporaryDirectory() as out:
         began = time.perf_counter()
         results = evofront.run(written, out, **keys)
@@ -62,13 +62,13 @@ def _timed(written, **keys):
 
 def _warm_up(workload):
     """Imports are no part of either side's search time."""
-    _timed(experiment(None, "iris", workload, 0, budget={"evaluations": 1}), backend="local")
+    timed(experiment(None, "iris", workload, 0, budget={"evaluations": 1}), backend="local")
 
 
 def search(folder, table, workload, seed, seconds):
     _warm_up(workload)
     written = experiment(folder, table, workload, seed, budget={"seconds": seconds})
-    results, wall = _timed(written, backend="local")
+    results, wall = timed(written, backend="local")
     own = results.searches["seconds"].item()
     return {"trace": _trace(results, workload), "seconds": own, "wall": wall}
 
@@ -88,7 +88,7 @@ def search_without(folder, table, workload, seed, keys, seconds, target):
 
 def unswept_hypervolumes(folder, table, workload, seed, optimizers, evaluations):
     keys = {"optimizers": optimizers, "sweep": False, "budget": {"evaluations": evaluations}}
-    results, _ = _timed(experiment(folder, table, workload, seed, **keys), backend="local")
+    results, _ = timed(experiment(folder, table, workload, seed, **keys), backend="local")
     return dict(results.searches[["optimizer", "hypervolume"]].to_numpy().tolist())
 
 
@@ -98,10 +98,10 @@ def ga_rate(folder, table, seed, evaluations, cores):
     written = experiment(folder, table, "cart", seed, **keys)
     _warm_up("cart")
     if cores == 1:
-        results, wall = _timed(written, backend="local")
+        results, wall = timed(written, backend="local")
     else:
         with private_ray(cores, 2**26):
-            results, wall = _timed(written, backend="ray", workers=cores)
+            results, wall = timed(written, backend="ray", workers=cores)
     return int(results.searches["evaluations"].item()) / wall
 
 
@@ -109,7 +109,7 @@ def ray_seconds(folder, table, workload, seeds, keys, workers):
     """The whole run, with Ray's start and stop."""
     _warm_up(workload)
     written = experiment(folder, table, workload, seeds, **keys)
-    return _timed(written, backend="ray", workers=workers)[1]
+    return timed(written, backend="ray", workers=workers)[1]
 
 
 def seconds_to_printed_front(folder, table, seed, evaluations):
@@ -151,5 +151,5 @@ def share_outside_fits(folder, table, workload, optimizer, seconds):
     keys = {"optimizers": optimizer, "budget": {"seconds": seconds}}
     _warm_up(workload)
     with patch.object(owner, name, timed_fit):
-        _, wall = _timed(experiment(folder, table, workload, 0, **keys), backend="local")
+        _, wall = timed(experiment(folder, table, workload, 0, **keys), backend="local")
     return 1 - sum(inside) / wall
