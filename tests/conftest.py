@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 from hypothesis import HealthCheck, settings
-from tables import write_mixed
+from tables import hostile_run, write_mixed
 
 import evofront
 
@@ -52,3 +52,8 @@ def cli(monkeypatch, capsys):
         return stop.value.code, *capsys.readouterr()
 
     return cli
+
+
+@pytest.fixture(scope="session")
+def hostile(tmp_path_factory):
+    return hostile_run(tmp_path_factory.mktemp("hostile"))

@@ -79,3 +79,20 @@ def wait_until(condition, process):
         assert process.poll() is None, process.communicate()
         assert time.monotonic() < deadline
         time.sleep(0.005)
+
+
+HOSTILE = "<b>$x$ [red]"
+
+
+def hostile_run(folder):
+    """A run in which a data set, a column, a class and an optimizer all have that name."""
+    frame = mixed_frame().rename(columns={"length": HOSTILE}).replace("small", HOSTILE)
+    frame.to_csv(folder / "t.csv", index=False)
+    experiment = {
+        "name": HOSTILE,
+        "datasets": [{"name": HOSTILE, "path": folder / "t.csv"}],
+        "optimizers": [{"name": "ga", "label": HOSTILE}, "fga", "gatc"],
+        "budget": {"evaluations": 45},
+        "seeds": [0, 1, 2],
+    }
+    return evofront.run(experiment, folder / "run", backend="local")

@@ -53,4 +53,5 @@ class FluidGA(PopulationOptimizer[FluidOptions, Fluid]):
 
     def close_generation(self) -> Notes:
         self.blueprint = np.mean([member.chromosome for member in self.members], axis=0)
-        return {"blueprint": self.blueprint.round(4).tolist()}
+        fields = {name: bits.stop - bits.start for name, bits in self.genome.fields.items()}
+        return {"blueprint": self.blueprint.round(4).tolist(), "fields": fields}

@@ -16,6 +16,8 @@ _HOMES = {"Results": "analysis.results", "load": "analysis.results", "run": "run
 
 
 def __getattr__(name: str) -> Any:
+    if name == "plots":
+        return import_module("evofront.plots")
     if name not in _HOMES:
         raise AttributeError(f"module 'evofront' has no attribute {name!r}")
     return getattr(import_module(f"evofront.{_HOMES[name]}"), name)

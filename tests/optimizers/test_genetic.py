@@ -58,7 +58,7 @@ def test_fga_starts_at_one_half_and_its_blueprint_is_the_mean():
     fga = make("fga")
     assert fga.found(bits("1010")).chromosome.tolist() == [0.5] * 4
     fga.members = [Fluid(np.array(p), bits("00")) for p in ([0.2, 0.5], [0.4, 0.9])]
-    assert fga.close_generation() == {"blueprint": [0.3, 0.7]}
+    assert fga.close_generation() == {"blueprint": [0.3, 0.7], "fields": {"a": 1, "b": 3}}
 
 
 def test_gatc_children():

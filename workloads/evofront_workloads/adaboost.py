@@ -40,10 +40,11 @@ class AdaBoost(Workload):
         return space.largest("n_estimators", 50) * most_nodes(space, shape, "estimator__", 1)
 
     def starts(self, shape: Shape) -> list[Params]:
+        rows = [(1, 2, 1.0), (1, 3, 1.0)]
         if shape.classes > 3:
-            rows = [(1, 1, 1.0), (1, 2, 1.0), (4, 3, 0.5), (8, 4, 0.5), (1, 5, 1.0), (16, 6, 0.4)]
+            rows += [(4, 1, 1.0), (1, 4, 1.0), (1, 5, 1.0), (16, 6, 0.4), (6, 3, 0.4), (8, 4, 0.5)]
         else:
-            rows = [(1, 2, 1.0), (16, 1, 1.0), (1, 3, 1.0), (16, 2, 0.4), (16, 3, 1.0)]
+            rows += [(32, 1, 0.9), (1, 4, 1.0), (16, 2, 0.3), (24, 2, 1.0), (16, 3, 0.7)]
         names = ("n_estimators", "estimator__max_depth", "learning_rate")
         return [dict(zip(names, row, strict=True)) for row in rows]
 

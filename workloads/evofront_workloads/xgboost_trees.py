@@ -6,6 +6,9 @@ import numpy as np
 
 from evofront.plugin import Axes, Fold, Params, Shape, Space, Sweep, Workload
 
+MOST_KEPT_ROWS = 10_000
+"""Beyond this, the held rows' matrices would outweigh the table, and building one is quick."""
+
 
 class XGBoost(Workload):
     """Gradient-boosted trees (XGBoost's XGBClassifier)."""
@@ -107,7 +110,8 @@ class XGBoost(Workload):
             native |= {"objective": "multi:softprob", "eval_metric": "merror", "num_class": classes}
         else:
             native |= {"objective": "binary:logistic", "eval_metric": "error"}
-        held = fold.keep("held", lambda: _held_matrix(fold))
+        is_small = len(fold.y_held) <= MOST_KEPT_ROWS
+        held = fold.keep("held", lambda: _held_matrix(fold)) if is_small else _held_matrix(fold)
         rows = held.num_row()
         train = _training_matrix(params, fold)
         booster = xgboost.Booster(native, [train, held])

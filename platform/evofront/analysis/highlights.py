@@ -41,12 +41,20 @@ class Panel:
 
 
 def panels(results: Results) -> Iterator[Panel]:
-    seed, keys = results.experiment["seeds"][0], ["dataset", "workload"]
-    frames = [frame[frame["seed"] == seed] for frame in (results.front, results.default_models)]
-    groups = [frame.groupby(keys).indices for frame in frames]
-    for (dataset, workload), searches in results.searches.groupby(keys, sort=False):
-        fronts, default = (
-            frame.iloc[rows.get((dataset, workload), [])]
-            for frame, rows in zip(frames, groups, strict=True)
-        )
-        yield Panel(str(dataset), str(workload), seed, fronts, default, searches)
+    for dataset in results.tables:
+        for workload in results.workloads:
+            pair = {"dataset": dataset, "workload": workload}
+            scope = results.scope(**pair, seed=None)
+            fronts, default = (results.within(view, scope) for view in ("front", "default_models"))
+            searches = results.within("searches", pair)
+            yield Panel(dataset, workload, scope["seed"], fronts, default, searches)
+
+
+def failures(searches: pd.DataFrame) -> Iterator[str]:
+    """For each data set and workload where candidates failed: how many, and one cause."""
+    for (dataset, workload), own in searches.groupby(["dataset", "workload"], sort=False):
+        if failed := int(own["failed"].sum()):
+            yield (
+                f"{dataset}, {workload}: {failed} of {own['evaluations'].sum()} candidates failed, "
+                f"as in: {own['error'].dropna().iloc[0]}"
+            )

@@ -11,13 +11,22 @@ from evofront.errors import InputError, counted, listing, unknown
 from evofront.runner import default_folder, prepare
 from evofront.spec import registry
 from evofront.spec.catalogue import BUNDLED, CATALOGUE
-from evofront.spec.experiment import Experiment
+from evofront.spec.experiment import Budget, Experiment
 from evofront.spec.reader import to_yaml
+
+
+def _limits(budget: Budget) -> str:
+    limits = [
+        counted(budget.evaluations, "evaluation") if budget.evaluations else "",
+        f"{budget.seconds:g} seconds" if budget.seconds else "",
+    ]
+    return " or ".join(filter(None, limits))
 
 
 def print_check(experiment: Experiment) -> None:
     prepared = prepare(experiment)
-    for name, table in prepared.tables.items():
+    for entry in experiment.datasets:
+        name, table = entry.name, prepared.tables[entry.name]
         shape = f"{counted(len(table.labels), 'row')}, {counted(len(table.columns), 'feature')}"
         counts = zip(table.classes, np.bincount(table.labels), strict=True)
         show(f"{name}: {shape}", "bold")
@@ -31,13 +40,12 @@ def print_check(experiment: Experiment) -> None:
             show(f"  {counted(missing, 'missing cell')}")
         for note in table.notes:
             show(f"  {note}")
-    validation, budget = experiment.validation, experiment.budget
-    limits = [
-        counted(budget.evaluations, "evaluation") if budget.evaluations else "",
-        f"{budget.seconds:g} seconds" if budget.seconds else "",
-    ]
+        if entry.seeds or entry.budget:
+            seeds = listing(entry.seeds or experiment.seeds, 20)
+            show(f"  seeds {seeds}, up to {_limits(entry.budget or experiment.budget)}")
+    validation = experiment.validation
     searches = counted(experiment.search_count, "search", "searches")
-    show(f"{searches} of up to {' or '.join(filter(None, limits))}", "bold")
+    show(f"{searches} of up to {_limits(experiment.budget)}", "bold")
     for workload in experiment.workloads:
         show(f"  workload {workload.label}: {listing(workload.space, 20) or 'no parameters'}")
     show(f"  optimizers: {listing((entry.label for entry in experiment.optimizers), 20)}")

@@ -9,9 +9,9 @@ from typing import Any
 
 import pandas as pd
 
-from evofront.analysis.results import SEARCH
 from evofront.cli.summary import percent
 from evofront.cli.terminal import plain
+from evofront.store.records import SEARCH
 
 Record = dict[str, Any]
 
@@ -28,7 +28,9 @@ def print_records(frame: pd.DataFrame, format_: str) -> None:
     else:
         for key, rows in groupby(records, lambda record: [record[name] for name in SEARCH]):
             print(plain("{}, {}, {}, seed {}".format(*key)))
-            print(_aligned([_table_row(record) for record in rows]), end="\n\n")
+            shown = [_table_row(record) for record in rows]
+            lines = [list(shown[0]), *(list(row.values()) for row in shown)]
+            print(aligned(lines, ragged=True), end="\n\n")
 
 
 def _csv_cell(value: Any) -> Any:
@@ -56,9 +58,9 @@ def _table_row(record: Record) -> dict[str, str]:
     return row
 
 
-def _aligned(rows: list[dict[str, str]]) -> str:
+def aligned(lines: list[list[str]], *, ragged: bool = False) -> str:
     """A line a row, however wide: it suits `grep` and `less -S`, and is quick on any number."""
-    lines = [list(rows[0]), *(list(row.values()) for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    widths[-1] = 0
+    if ragged:
+        widths[-1] = 0
     return "\n".join("  ".join(map(str.rjust, line, widths)) for line in lines)

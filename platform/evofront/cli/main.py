@@ -9,8 +9,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from evofront.cli.terminal import say
-from evofront.errors import EvofrontError, InputError, unknown
+from evofront.cli.terminal import say, show
+from evofront.errors import EvofrontError, InputError, NoResultError
 
 app = typer.Typer(
     help="Find how accurate a model of each size can be on your table.",
@@ -78,7 +78,7 @@ def run(
     from evofront.cli.summary import print_summary
 
     print_summary(results)
-    from evofront.analysis.plots import save_fronts
+    from evofront.plots.fronts import save_fronts
 
     for path in save_fronts(results):
         say(f"Plot: {path}")
@@ -136,16 +136,13 @@ def _results_command(view: str, summary: str) -> None:
         optimizer: Only = None,
         seed: OnlySeed = None,
     ) -> None:
-        from evofront.analysis.results import SEARCH, load
+        from evofront.analysis.results import load
         from evofront.cli.formats import print_records
 
         results = load(folder)
-        frame = getattr(results, view)
-        for column, wanted in zip(SEARCH, (dataset, workload, optimizer, seed), strict=True):
-            if wanted is not None:
-                if wanted not in (present := results.searches[column].unique().tolist()):
-                    raise InputError(unknown(column, wanted, map(str, present)))
-                frame = frame[frame[column] == wanted]
+        named = {"dataset": dataset, "workload": workload, "optimizer": optimizer, "seed": seed}
+        scope = results.scope(**{kind: own for kind, own in named.items() if own is not None})
+        frame = results.within(view, scope)
         if unfinished := int((results.searches["state"] == "unfinished").sum()):
             say(f"{unfinished} of {len(results.searches)} searches are unfinished")
         print_records(frame, format_)
@@ -153,6 +150,65 @@ def _results_command(view: str, summary: str) -> None:
 
 _results_command("front", "Print every point of each search's front.")
 _results_command("trials", "Print every evaluation.")
+
+
+@app.command()
+def compare(
+    folder: Folder,
+    format_: Annotated[
+        Literal["table", "csv", "json", "markdown", "latex"],
+        typer.Option("--format", case_sensitive=False),
+    ] = "table",
+    by: Annotated[
+        Literal["hypervolume", "held_out_area", "gap", "igd_plus", "anytime", "seconds"],
+        typer.Option(help="The measure to rank and test."),
+    ] = "hypervolume",
+) -> None:
+    """Compare the optimizers, and say whether the differences are real."""
+    from evofront.analysis.results import load
+    from evofront.cli.comparing import print_comparison
+
+    comparison = load(folder).compare(by)
+    if not comparison.contests:
+        raise NoResultError(f"nothing can be compared yet. {comparison.notes[-1]}")
+    print_comparison(comparison, format_)
+
+
+@app.command()
+def report(
+    folder: Folder,
+    dataset: Annotated[
+        str | None, typer.Option(help="Draw this one, in detail.", metavar="NAME")
+    ] = None,
+) -> None:
+    """Write DIR/report.html, one page that opens offline."""
+    from evofront.analysis.results import load
+    from evofront.report.page import report_page
+
+    _write(folder / "report.html", report_page(load(folder), dataset))
+
+
+@app.command()
+def notebook(
+    folder: Folder,
+    force: Annotated[bool, typer.Option("--force", help="Replace an edited notebook.")] = False,
+) -> None:
+    """Write DIR/analysis.ipynb, to explore the run in Jupyter."""
+    from evofront.analysis.results import load
+    from evofront.report.notebook import notebook_text
+
+    path, text = folder / "analysis.ipynb", notebook_text(load(folder))
+    if path.is_file() and path.read_bytes() != text.encode() and not force:
+        raise InputError(f"{path} may hold your work. Move it, or replace it with --force")
+    _write(path, text)
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.write_bytes(text.encode())
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}") from None
+    show(path)
 
 
 def main() -> None:

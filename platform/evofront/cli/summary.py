@@ -5,9 +5,11 @@ import shlex
 from typing import Any
 
 from rich import box
+from rich.padding import Padding
 from rich.table import Table
+from rich.text import Text
 
-from evofront.analysis.highlights import Panel, panels
+from evofront.analysis.highlights import Panel, failures, panels
 from evofront.analysis.results import Results
 from evofront.cli.terminal import out, plain, say, show
 from evofront.errors import counted
@@ -47,16 +49,18 @@ def print_summary(results: Results) -> None:
             scores = ", ".join(f"{name} {value:.3f}" for name, value in medians.items())
             show(f" hypervolume{f' (median of {seeds} seeds)' if seeds > 1 else ''}: {scores}")
         _warn(panel)
+    for choice in results.recommendations:
+        show()
+        show(f"Recommended for {choice.dataset}", "bold")
+        out.print(Padding(Text("\n".join(map(plain, choice.sentences))), (0, 1), expand=False))
     show()
     say(f"Every point, with its params: evofront front {shlex.quote(str(results.path))}")
 
 
 def _warn(panel: Panel) -> None:
     searches, subject = panel.searches, f"{panel.dataset}, {panel.workload}"
-    if failed := int(searches["failed"].sum()):
-        cause = searches["error"].dropna().iloc[0]
-        asked = searches["evaluations"].sum()
-        say(f"{subject}: {failed} of {asked} candidates failed, as in: {cause}")
+    for failure in failures(searches):
+        say(failure)
     exhausted = searches[searches["state"] == "exhausted"]
     for optimizer, ended in exhausted.groupby("optimizer", sort=False):
         say(

@@ -1,10 +1,11 @@
 """A seed's test rows and folds."""
 
+import math
 import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.model_selection import StratifiedKFold, train_test_split
+from numpy.typing import NDArray
 
 from evofront.errors import InputError
 from evofront.plugin import Ints
@@ -28,12 +29,24 @@ class Splits:
         return self.train[~held], self.train[held]
 
 
+def _alone(labels: Ints) -> NDArray[np.bool_]:
+    """The rows that are the only one of their class, and so must go to training."""
+    alone: NDArray[np.bool_] = np.bincount(labels)[labels] == 1
+    return alone
+
+
+def count_test_rows(labels: Ints, validation: Validation) -> int:
+    return math.ceil(validation.test * np.count_nonzero(~_alone(labels)))
+
+
 def split(labels: Ints, validation: Validation, seed: int) -> Splits:
+    from sklearn.model_selection import StratifiedKFold, train_test_split
+
     train = np.arange(len(labels), dtype=np.int32)
     test = train[:0]
     try:
         if validation.test:
-            alone = np.bincount(labels)[labels] == 1
+            alone = _alone(labels)
             rest, test = train_test_split(
                 train[~alone], test_size=validation.test, stratify=labels[~alone], random_state=seed
             )

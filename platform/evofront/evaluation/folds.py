@@ -12,9 +12,10 @@ from evofront.plugin import Floats, Ints, Workload
 
 T = TypeVar("T")
 
-SMALL_BYTES = 2**21
-"""Rows that need no preprocessing are kept only up to this size. Beyond it, cutting them out of
-the table again costs little beside a fit, and keeping all folds would cost five tables."""
+KEPT_BYTES = 2**22
+"""A fold's arrays are kept only up to this size. Beyond it, cutting them out of the table again
+costs little beside a fit, and keeping all folds would cost five tables."""
+KEPT_ENCODED_BYTES = 2**25
 
 
 class TableFold:
@@ -42,13 +43,11 @@ class TableFold:
             X, X_held = transform(table, X, X_held, impute=self._impute, dtype=self._dtype)
         X, X_held = np.asarray(X, self._dtype), np.ascontiguousarray(X_held, self._dtype)
         self.nbytes = X.nbytes + X_held.nbytes
-        if self._keeps_arrays:
-            X = np.asfortranarray(X)  # trees scan a column at a time
         return X, X_held
 
     @property
     def _keeps_arrays(self) -> bool:
-        return not self._is_plain or self.nbytes <= SMALL_BYTES
+        return self.nbytes <= (KEPT_BYTES if self._is_plain else KEPT_ENCODED_BYTES)
 
     @property
     def X(self) -> Floats:

@@ -21,7 +21,7 @@ class Bar:
     slack: tuple[float, ...]
     """The shortfall in accuracy that is forgiven after one fold, two folds, and so on."""
     telling: int = 1
-    """After this many folds, a point that scores just as its rival does is taken for the same model.
+    """After this many folds, a point that scores just as its rival does counts as the same model.
 
     Most curves begin with the front's own smallest models, which must not keep them alive.
     """

@@ -14,7 +14,7 @@ from evofront.errors import InputError
 from evofront.plugin import Candidate, Optimizer, Options, Outcome, Reference, Shape, Space
 from evofront.search.subject import Subject
 from evofront.spec import registry
-from evofront.spec.experiment import Budget, Experiment
+from evofront.spec.experiment import Budget, DatasetEntry, Experiment
 from evofront.store.records import DEFAULT_MODEL, SearchKey
 
 
@@ -45,10 +45,11 @@ class Plan:
 
 
 def _subjects(
-    experiment: Experiment, name: str, table: Table, fingerprint: str
+    experiment: Experiment, dataset: DatasetEntry, table: Table, fingerprint: str
 ) -> Iterator[Subject]:
     workloads = [(w, registry.workload(w.name), w.to_space()) for w in experiment.workloads]
-    for seed in experiment.seeds:
+    name = dataset.name
+    for seed in dataset.seeds or experiment.seeds:
         try:
             train = split(table.labels, experiment.validation, seed).train
         except InputError as error:
@@ -84,11 +85,12 @@ def plan_searches(
         for entry in experiment.optimizers
     ]
     searches, defaults = [], []
-    for name, table in tables.items():
-        for subject in _subjects(experiment, name, table, fingerprints[name]):
+    for dataset in experiment.datasets:
+        name, budget = dataset.name, dataset.budget or experiment.budget
+        for subject in _subjects(experiment, dataset, tables[name], fingerprints[name]):
             key = SearchKey(name, subject.entry.label, DEFAULT_MODEL, subject.seed)
             searches += [
-                Plan(key._replace(optimizer=label), subject, experiment.budget, kind, options)
+                Plan(key._replace(optimizer=label), subject, budget, kind, options)
                 for label, kind, options in optimizers
             ]
             if experiment.default_model:

@@ -5,7 +5,15 @@ import math
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    model_validator,
+)
 
 from evofront.errors import unknown
 from evofront.plugin import Choice, Domain, Range, Space, Value
@@ -113,6 +121,11 @@ def _spelt_out(found: Any) -> Any:
 WrittenSpace = dict[
     str, Annotated[Parameter, BeforeValidator(_spelt_out, Parameter | list[Scalar] | Scalar)]
 ]
+
+
+def read_space(written: Mapping[str, Any]) -> Space:
+    """A space from plain data, as a workload or a run folder holds it."""
+    return to_space(TypeAdapter(WrittenSpace).validate_python(written))
 
 
 def to_space(written: Mapping[str, Parameter]) -> Space:

@@ -20,6 +20,7 @@ def _as_text(found: Any) -> Any:
 
 
 Text = Annotated[str, Field(min_length=1), BeforeValidator(_as_text, str | float)]
+_Seed = Annotated[StrictInt, Field(ge=0, lt=2**32)]
 Texts = Annotated[
     list[Annotated[str, BeforeValidator(_as_text, str | float)]], BeforeValidator(listed)
 ]
@@ -33,6 +34,28 @@ def _plugin_name(kind: registry.Kind, found: Mapping[str, Any]) -> str:
     if name not in registry.installed(kind):
         raise Misplaced(unknown(kind, found["name"], registry.installed(kind)), "name")
     return name
+
+
+class Budget(Section):
+    """When each search stops: at whichever limit comes first."""
+
+    evaluations: StrictInt | None = Field(default=None, ge=1)
+    """Distinct candidates."""
+    seconds: float | None = Field(default=None, gt=0)
+    """The search's own time: asking, evaluating, storing and telling."""
+
+    @model_validator(mode="after")
+    def _ends(self) -> Self:
+        if self.evaluations is None and self.seconds is None:
+            raise ValueError("give evaluations, seconds or both")
+        return self
+
+    def spent(self, evaluations: int, seconds: float) -> float:
+        """The share of the budget that is used: 1 or more when the search is over."""
+        return max(
+            evaluations / self.evaluations if self.evaluations else 0,
+            seconds / self.seconds if self.seconds else 0,
+        )
 
 
 class DatasetEntry(Section):
@@ -56,6 +79,10 @@ class DatasetEntry(Section):
     """Columns to leave out."""
     keep: Texts = []
     """Columns to use although they look like identifiers."""
+    seeds: Annotated[list[_Seed], Field(min_length=1), BeforeValidator(listed)] | None = None
+    """Replaces the experiment's seeds for this table."""
+    budget: Budget | None = None
+    """Replaces the experiment's budget for this table."""
 
     model_config = ConfigDict(json_schema_extra=lambda schema: schema.pop("required"))
 
@@ -76,6 +103,8 @@ class DatasetEntry(Section):
             raise Misplaced(unknown("data set", self.name, [*CATALOGUE, "openml:ID"]), "name")
         if self.path is not None and not Path(self.path).is_file():
             raise Misplaced(f"there is no file {self.path}", "path")
+        if self.seeds and len(set(self.seeds)) < len(self.seeds):
+            raise Misplaced("a seed is listed twice", "seeds")
         return self
 
     @property
@@ -167,28 +196,6 @@ class Validation(Section):
     """Whether the folds are shuffled."""
 
 
-class Budget(Section):
-    """When each search stops: at whichever limit comes first."""
-
-    evaluations: StrictInt | None = Field(default=None, ge=1)
-    """Distinct candidates."""
-    seconds: float | None = Field(default=None, gt=0)
-    """The search's own time: asking, evaluating, storing and telling."""
-
-    @model_validator(mode="after")
-    def _ends(self) -> Self:
-        if self.evaluations is None and self.seconds is None:
-            raise ValueError("give evaluations, seconds or both")
-        return self
-
-    def spent(self, evaluations: int, seconds: float) -> float:
-        """The share of the budget that is used: 1 or more when the search is over."""
-        return max(
-            evaluations / self.evaluations if self.evaluations else 0,
-            seconds / self.seconds if self.seconds else 0,
-        )
-
-
 def _named(found: Any) -> Any:
     return {"name": found} if isinstance(found, str) else found
 
@@ -202,7 +209,6 @@ _Dataset = Annotated[DatasetEntry, BeforeValidator(_named_or_file, str | Dataset
 _Workload = Annotated[WorkloadEntry, BeforeValidator(_named, str | WorkloadEntry)]
 _Optimizer = Annotated[OptimizerEntry, BeforeValidator(_named, str | OptimizerEntry)]
 _Objective = Annotated[Objective, BeforeValidator(_named, Literal["accuracy", "size"] | Objective)]
-_Seed = Annotated[StrictInt, Field(ge=0, lt=2**32)]
 
 
 def _some(item: Any, *default: Any) -> Any:
@@ -253,7 +259,8 @@ class Experiment(Section):
 
     @property
     def search_count(self) -> int:
-        return len(self.datasets) * len(self.workloads) * len(self.optimizers) * len(self.seeds)
+        splits = sum(len(entry.seeds or self.seeds) for entry in self.datasets)
+        return splits * len(self.workloads) * len(self.optimizers)
 
     def bound(self, objective: str) -> float | None:
         return next(own.bound for own in self.objectives if own.name == objective)

@@ -109,7 +109,8 @@ def _explain(error: ErrorDetails) -> tuple[Location, str]:
         if str(cause).startswith("unknown "):
             return location, str(cause)
     if error["type"] == "extra_forbidden":
-        section = _SECTIONS[location[0]] if len(location) > 1 else Experiment
+        within = [part for part in location[:-1] if part in _SECTIONS]
+        section = _SECTIONS[within[-1]] if within else Experiment
         keys = (Parameter if "space" in location[:-1] else section).model_fields
         return location, unknown("key", location[-1], keys)
     key = next((part for part in reversed(location) if isinstance(part, str)), "experiment")

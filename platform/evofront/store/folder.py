@@ -84,16 +84,16 @@ class RunFolder:
 
 def _left_out(new: Manifest, standings: Mapping[SearchKey, Standing]) -> Iterator[str]:
     """The recorded trials that a fresh run of the new experiment would not have."""
-    written, budget = new.experiment, Budget(**new.experiment["budget"])
     listed = {
         "data set": set(new.tables),
         "workload": set(new.entries("workloads")),
         "optimizer": {*new.entries("optimizers"), DEFAULT_MODEL},
-        "seed": set(written["seeds"]),
     }
     for key, standing in standings.items():
         if not standing.evaluations:
             continue
+        listed["seed"] = set(new.setting(key.dataset, "seeds"))
+        budget = Budget(**new.setting(key.dataset, "budget"))
         for (kind, labels), label in zip(listed.items(), key, strict=True):
             if label not in labels:
                 yield f'it has results for the {kind} "{label}", which is no longer listed'

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from typing import Any
 
 from evofront.data.preprocessing import IMPUTE, ONE_HOT
+from evofront.data.splits import count_test_rows
 from evofront.data.table import Table
 from evofront.spec import registry
 from evofront.spec.experiment import Experiment
@@ -41,6 +42,7 @@ class Manifest:
             name: {
                 "fingerprint": table.fingerprint(),
                 "rows": len(table.labels),
+                "test_rows": count_test_rows(table.labels, experiment.validation),
                 "features": len(table.columns),
                 "target": table.target,
                 "classes": table.classes,
@@ -68,6 +70,11 @@ class Manifest:
     def entries(self, key: str) -> dict[str, Any]:
         """One of the experiment's lists, by what results call each entry."""
         return {entry.get("label", entry["name"]): entry for entry in self.experiment[key]}
+
+    def setting(self, dataset: str, key: str) -> Any:
+        """A data set's own `seeds` or `budget`, or else the experiment's."""
+        entries = (own for own in self.experiment["datasets"] if own["name"] == dataset)
+        return next((own.get(key) for own in entries), None) or self.experiment[key]
 
 
 def _changes(path: str, was: Any, now: Any, *, shared_only: bool = False) -> Iterator[str]:

@@ -13,6 +13,8 @@ class SearchKey(NamedTuple):
     seed: int
 
 
+SEARCH = list(SearchKey._fields)
+
 DEFAULT_MODEL = ""
 """Stands for the optimizer in the one-candidate search that scores the library's default."""
 

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
-from pydantic import TypeAdapter
 from sklearn.datasets import make_classification
 
 from evofront.data.table import Table
 from evofront.evaluation.folds import TableFold
-from evofront.plugin import Params, Shape, Space, Workload
-from evofront.spec.domains import WrittenSpace, to_space
+from evofront.plugin import Params, Shape, Workload
+from evofront.spec.domains import read_space
 
 ROWS, FITTED_ROWS, FEATURES = 200, 130, 6
 MOST_SWEPT = 12
@@ -48,12 +47,8 @@ def assert_sweep_is_exact(workload: Workload, params: Params, table: Table) -> N
                 assert found == wanted, f"{point}: swept hits and size {found}, refitted {wanted}"
 
 
-def _space(workload: Workload) -> Space:
-    return to_space(TypeAdapter(WrittenSpace).validate_python(workload.space))
-
-
 def _samples(workload: Workload, count: int) -> Iterator[Params]:
-    space, rng = _space(workload), np.random.default_rng(0)
+    space, rng = read_space(workload.space), np.random.default_rng(0)
     for _ in range(count):
         params = space.sample(rng)
         for name in workload.sizing:
@@ -85,7 +80,7 @@ def check_sweeps_equal_refits(workload: Workload) -> None:
 
 
 def check_size_stays_within_its_bound(workload: Workload) -> None:
-    table, space = toy_table(), _space(workload)
+    table, space = toy_table(), read_space(workload.space)
     bound = workload.size_bound(space, Shape(ROWS, FEATURES, 3, False))
     largest = space.nearest(workload.defaults | dict.fromkeys(workload.sizing))
     model = workload.estimator().set_params(**workload.fixed | largest)

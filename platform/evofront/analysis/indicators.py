@@ -1,0 +1,80 @@
+"""The figures by which one search is compared with another."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from evofront.plugin import Floats, Ints, Reference, nondominated
+from evofront.store.records import SEARCH
+
+if TYPE_CHECKING:
+    from evofront.analysis.results import Results
+
+
+def in_plane(accuracy: Floats, size: Floats | Ints, reference: Reference) -> Floats:
+    """Points as (error / its bound, ln size / ln its bound), where both are to be minimised."""
+    across = np.log(np.maximum(size, 1)) / np.log(reference.size)
+    return np.column_stack([(1 - accuracy) / reference.error, across])
+
+
+def igd_plus(fronts: list[Floats]) -> list[float]:
+    """How far each front in the plane lies, on average, behind the points of their joint front."""
+    import moocore
+
+    joint = moocore.filter_dominated(np.concatenate(fronts).round(12))
+    return [moocore.igd_plus(front.round(12), joint) for front in fronts]
+
+
+def rising_hypervolume(accuracy: Floats, size: Ints, ends: Ints, reference: Reference) -> Floats:
+    """The hypervolume of the first `end` points, for each of the rising `ends`."""
+    front, volumes = np.empty(0, dtype=np.intp), []
+    for start, end in zip([0, *ends[:-1]], ends, strict=True):
+        front = np.append(front, np.arange(start, end))
+        front = front[nondominated(accuracy[front], size[front])]
+        volumes.append(reference.area(accuracy[front], size[front]))
+    return np.array(volumes)
+
+
+def anytime_area(places: Floats | Ints, volumes: Floats, end: float) -> float:
+    """The mean height from 0 to `end` of a curve that steps up to each volume at its place."""
+    return float(volumes @ np.diff(np.minimum(places, end), append=end) / end)
+
+
+def progress(results: "Results") -> pd.DataFrame:
+    """A row for each evaluation that improved a search's front, with the hypervolume by then."""
+    history = results.history
+    bounds = results.searches.set_index(SEARCH)[["error_bound", "size_bound"]].to_dict("index")
+    accuracy, size = history["accuracy"].to_numpy(), history["size"].to_numpy()
+    is_last = ~history.duplicated([*SEARCH, "evaluation"], keep="last").to_numpy()
+    volumes = np.zeros(len(history))
+    for key, found in history.groupby(SEARCH).indices.items():
+        rows = np.asarray(found)
+        ends = np.flatnonzero(is_last[rows]) + 1
+        reference = Reference(*bounds[key].values())
+        volumes[rows[ends - 1]] = rising_hypervolume(accuracy[rows], size[rows], ends, reference)
+    steps = history[[*SEARCH, "evaluation", "seconds"]].assign(hypervolume=volumes)
+    return steps[is_last].reset_index(drop=True)
+
+
+def indicators(results: "Results", searches: pd.DataFrame) -> pd.DataFrame:
+    """Add `gap`, `igd_plus` and `anytime` to rows of `results.searches` that have fronts."""
+    front, steps = results.front, results.progress
+    points_of, steps_of = front.groupby(SEARCH).indices, steps.groupby(SEARCH).indices
+    accuracy, size = front["accuracy"].to_numpy(), front["size"].to_numpy()
+    counts, seconds, volumes = steps[["evaluation", "seconds", "hypervolume"]].to_numpy().T
+    planes, anytime = [], []
+    for search in searches.to_dict("records"):
+        key = tuple(search[name] for name in SEARCH)
+        reference = Reference(search["error_bound"], search["size_bound"])
+        planes.append(in_plane(accuracy[points_of[key]], size[points_of[key]], reference))
+        budget, own = results.budget(search["dataset"]), steps_of[key]
+        places = counts[own] - 1 if budget["evaluations"] else seconds[own]
+        anytime.append(
+            anytime_area(places, volumes[own], budget["evaluations"] or budget["seconds"])
+        )
+    distances = np.zeros(len(searches))
+    for rivals in searches.groupby(["dataset", "workload", "seed"]).indices.values():
+        distances[rivals] = igd_plus([planes[i] for i in rivals])
+    gap = searches["hypervolume"] - searches["held_out_area"]
+    return searches.assign(gap=gap, igd_plus=distances, anytime=np.array(anytime, dtype=float))

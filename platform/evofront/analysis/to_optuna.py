@@ -1,0 +1,57 @@
+"""A run's trials as an Optuna study."""
+
+from typing import Any
+
+import optuna
+import pandas as pd
+from optuna.distributions import (
+    BaseDistribution,
+    CategoricalDistribution,
+    FloatDistribution,
+    IntDistribution,
+)
+from optuna.trial import TrialState
+
+from evofront.errors import InputError
+from evofront.plugin import Choice, Domain, Space
+
+STATES = {"ok": TrialState.COMPLETE, "abandoned": TrialState.PRUNED}
+KEPT = ("optimizer", "evaluation", "seconds", "error", "test_accuracy")
+
+
+def _distribution(domain: Domain) -> BaseDistribution:
+    if isinstance(domain, Choice):
+        return CategoricalDistribution(domain.values)
+    if domain.integer:
+        return IntDistribution(int(domain.low), int(domain.high), domain.log, int(domain.step or 1))
+    return FloatDistribution(domain.low, domain.high, domain.log, domain.step)
+
+
+def to_study(
+    name: str, space: Space, trials: pd.DataFrame, front: pd.DataFrame, storage: Any
+) -> optuna.Study:
+    distributions = {key: _distribution(domain) for key, domain in space.domains.items()}
+    try:
+        study = optuna.create_study(
+            study_name=name, directions=["maximize", "minimize"], storage=storage
+        )
+    except optuna.exceptions.DuplicatedStudyError:
+        raise InputError(f'the storage already holds the study "{name}"') from None
+    study.set_metric_names(["accuracy", "size"])
+    records = {(own["optimizer"], repr(own["params"])): own for own in trials.to_dict("records")}
+    # A swept point is no trial of ours, but without it Optuna would show a poorer front.
+    for point in front.to_dict("records"):
+        key = point["optimizer"], repr(point["params"])
+        records[key] = point | {"status": "ok"}
+    for record in records.values():
+        params = {key: value for key, value in record["params"].items() if key in distributions}
+        study.add_trial(
+            optuna.trial.create_trial(
+                state=STATES.get(record["status"], TrialState.FAIL),
+                values=[record["accuracy"], record["size"]] if record["status"] == "ok" else None,
+                params=params,
+                distributions={key: distributions[key] for key in params},
+                user_attrs={key: record[key] for key in KEPT if pd.notna(record.get(key))},
+            )
+        )
+    return study

@@ -1,0 +1,27 @@
+"""Pictures of a run.
+
+Each function returns a matplotlib figure, and draws on `ax` if given one. Where a run has several
+data sets, workloads or seeds, the first is the default. Save with `figure.savefig("name.pdf")`.
+"""
+
+from evofront.plots.contests import attainment, critical_difference, hypervolume
+from evofront.plots.fronts import front, workloads
+from evofront.plots.models import confusion_matrix, feature_importances, tree
+from evofront.plots.parameters import parallel_coordinates, parameter_importance
+from evofront.plots.populations import blueprint, diversity, regimes
+
+__all__ = [
+    "attainment",
+    "blueprint",
+    "confusion_matrix",
+    "critical_difference",
+    "diversity",
+    "feature_importances",
+    "front",
+    "hypervolume",
+    "parallel_coordinates",
+    "parameter_importance",
+    "regimes",
+    "tree",
+    "workloads",
+]

@@ -1,0 +1,89 @@
+"""What all the plots share: colours, axes, and the handling of users' text."""
+
+import io
+import warnings
+from collections.abc import Iterable, Mapping
+from itertools import cycle
+from typing import Any, cast
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
+
+# Okabe and Ito's colours, which readers with colour blindness can tell apart. Markers and dashes
+# differ too, so that nothing rests on colour alone.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#666666")
+MARKERS = "os^DvP<>"
+DASHES = ("-", "--", "-.", ":")
+INK = "#222222"
+LONGEST_LABEL = 40
+
+Legend = dict[str, Artist]
+
+
+class Picture(Figure):
+    """A figure that shows in a notebook by itself, with no pyplot state."""
+
+    def as_bytes(self, format_: str, dpi: int = 110) -> bytes:
+        file = io.BytesIO()
+        with warnings.catch_warnings(action="ignore"):  # letters that the font lacks
+            self.savefig(file, format=format_, dpi=dpi)
+        return file.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        return self.as_bytes("png")
+
+
+def literal(text: object) -> str:
+    """Users' text as a label: never a formula, and short enough to leave room for the plot."""
+    words = "".join(letter if letter.isprintable() else " " for letter in str(text))
+    if len(words) > LONGEST_LABEL:
+        words = f"{words[: LONGEST_LABEL - 13]}…{words[-12:]}"
+    return words.replace("$", r"\$")
+
+
+def canvas(ax: Axes | None, *title: object, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
+    ax = ax or Picture(size, layout="constrained").add_subplot()
+    ax.set_title(", ".join(map(literal, title)))
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def figure_of(ax: Axes) -> Figure:
+    return cast(Figure, ax.get_figure(root=True))
+
+
+def styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:
+    return {
+        name: {"color": colour, "marker": marker, "linestyle": dash, "markersize": 3.5}
+        for name, colour, marker, dash in zip(names, cycle(COLOURS), cycle(MARKERS), cycle(DASHES))
+    }
+
+
+def finish(ax: Axes, legend: Mapping[str, Artist]) -> Figure:
+    ax.grid(alpha=0.25)
+    if legend:
+        ax.legend(list(legend.values()), list(legend), fontsize="small", ncols=1 + len(legend) // 6)
+    return figure_of(ax)
+
+
+def blank(ax: Axes, why: str) -> Figure:
+    ax.text(0.5, 0.5, why, ha="center", va="center", transform=ax.transAxes)
+    ax.set_axis_off()
+    return figure_of(ax)
+
+
+def log_x(ax: Axes) -> None:
+    ax.set_xscale("log")
+    low, high = ax.get_xlim()
+    ax.set_xlim(min(low, high / 3), max(high, low * 3))
+    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 300 else (1,)))
+    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+    ax.xaxis.set_minor_formatter(NullFormatter())
+
+
+def size_and_accuracy(ax: Axes) -> None:
+    ax.set(xlabel="size (nodes)", ylabel="accuracy")
+    log_x(ax)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))

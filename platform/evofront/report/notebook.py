@@ -1,0 +1,66 @@
+"""A notebook for one run, built on the public interface. Users' names appear only as literals."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import nbformat
+from nbformat import v4
+
+from evofront.analysis.results import Results
+
+
+def _parts(results: Results) -> Iterator[tuple[str, list[str]]]:
+    """Each part's prose and its code cells."""
+    scope = results.scope(dataset=None, workload=None, seed=None)
+    chosen = "\n".join(f"{name} = {value!r}" for name, value in scope.items())
+    yield (
+        "# An evofront run\n\nThis notebook reads the run folder that it lies in.",
+        ['import evofront\nfrom evofront import plots\n\nresults = evofront.load(".")\nresults'],
+    )
+    yield "Change these to look at another part of the run.", [chosen]
+    yield (
+        "## The front\n\nPoints are chosen on cross-validation, so those scores flatter. The test "
+        "rows had no part in any choice.",
+        [
+            "plots.workloads(results, dataset, seed)",
+            "plots.front(results, dataset, workload, seed)",
+            'results.within("front", {"dataset": dataset, "workload": workload, "seed": seed})',
+        ],
+    )
+    if any(choice.dataset == scope["dataset"] for choice in results.recommendations):
+        yield (
+            "## The model to take\n\n`results.refit` also takes any row of `results.front`.",
+            [
+                "choice = results.recommend(dataset, seed)\nchoice",
+                "model = results.refit(choice)\nplots.confusion_matrix(model)",
+                "plots.feature_importances(model)",
+                "plots.tree(model)",
+            ],
+        )
+    comparison = results.compare()
+    cells = [
+        "comparison = results.compare()\ncomparison",
+        "plots.hypervolume(results, dataset, workload)",
+        'plots.hypervolume(results, dataset, workload, against="seconds")',
+    ]
+    if len(results.seeds(scope["dataset"])) > 1:
+        cells.append("plots.attainment(results, dataset, workload)")
+    if comparison.contests and len(comparison.contests[0].records) > 1:
+        cells.append("plots.critical_difference(comparison)")
+    yield "## The searches", cells
+    drawn = ["parameter_importance", "parallel_coordinates"]
+    notes = {"diversity": "diversity", "blueprint": "blueprint", "regimes": "chaotic"}
+    drawn += [plot for plot, note in notes.items() if note in results.generations]
+    yield "## Inside them", [f"plots.{plot}(results, dataset, workload)" for plot in drawn]
+
+
+def notebook_text(results: Results) -> str:
+    make: Any = v4
+    cells = []
+    for prose, sources in _parts(results):
+        cells += [make.new_markdown_cell(prose), *map(make.new_code_cell, sources)]
+    for number, cell in enumerate(cells):
+        cell["id"] = f"cell-{number}"  # not random, so that an untouched notebook can be recognised
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    text: str = nbformat.writes(make.new_notebook(cells=cells, metadata={"kernelspec": kernel}))  # type: ignore[no-untyped-call]
+    return text

@@ -1,0 +1,121 @@
+"""The report: one HTML file that leads with the answer and needs nothing else to open."""
+
+import base64
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from matplotlib.figure import Figure
+
+from evofront import plots
+from evofront.analysis.highlights import failures
+from evofront.analysis.html import render
+from evofront.analysis.recommendation import Recommendation
+from evofront.analysis.results import Results, best_of
+from evofront.errors import InputError
+from evofront.plots.models import first_tree
+from evofront.plots.style import Picture
+from evofront.spec.reader import to_yaml
+
+MOST_DRAWN = 8
+"""Data sets. With the limit on detail, this keeps the page to seconds however large the run."""
+MOST_DETAILED = 4
+"""Workloads, and only when a single data set is drawn."""
+MOST_VERDICTS = 8
+
+
+@dataclass(frozen=True)
+class Image:
+    source: str
+    caption: str
+    wide: bool = False
+
+
+def _image(figure: Figure, caption: str, *, wide: bool = False) -> Image:
+    encoded = base64.b64encode(cast(Picture, figure).as_bytes("png", dpi=130)).decode()
+    return Image(f"data:image/png;base64,{encoded}", caption, wide)
+
+
+@dataclass
+class Section:
+    choice: Recommendation
+    front: list[dict[Any, Any]]
+    pictures: list[Image] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def _model_pictures(results: Results, choice: Recommendation) -> Iterator[Image]:
+    model = results.refit(choice)
+    if len(model.y_test):
+        yield _image(plots.confusion_matrix(model), "The recommended model's mistakes.")
+    yield _image(plots.feature_importances(model), "What the recommended model looks at.")
+    if first_tree(model) is model.pipeline[-1]:
+        yield _image(plots.tree(model), "The top of the recommended tree.", wide=True)
+
+
+def _search_pictures(
+    results: Results, scope: tuple[str, str], *, detailed: bool
+) -> Iterator[Image]:
+    yield _image(plots.hypervolume(results, *scope), "How the fronts grew, by evaluations.")
+    if not detailed:
+        return
+    yield _image(plots.front(results, *scope), "Each optimizer's front.")
+    if len(results.labels("optimizer")) > 1:
+        timed = plots.hypervolume(results, *scope, against="seconds")
+        yield _image(timed, "How the fronts grew, by each search's own time.")
+    if len(results.seeds(scope[0])) > 1:
+        yield _image(plots.attainment(results, *scope), "The front that a typical seed attains.")
+    if scope[1] != results.labels("workload")[0]:
+        return
+    yield _image(plots.parameter_importance(results, *scope), "Which parameters mattered.")
+    yield _image(plots.parallel_coordinates(results, *scope), "Where the candidates lay.")
+    for note, plot, caption in (
+        ("diversity", plots.diversity, "How far the populations converged."),
+        ("blueprint", plots.blueprint, "What FGA settled on, a row a bit."),
+        ("chaotic", plots.regimes, "Which of GATC's regimes survived."),
+    ):
+        if note in results.generations:
+            yield _image(plot(results, *scope), caption)
+
+
+def _section(results: Results, choice: Recommendation, *, detailed: bool) -> Section:
+    points = results.within("front", {"dataset": choice.dataset, "seed": choice.seed})
+    section = Section(choice, best_of(points).to_dict("records"))
+    caption = "The most accurate model of each size. Cross-validation chose them, and so flatters."
+    section.pictures.append(_image(plots.workloads(results, choice.dataset), caption))
+    if detailed:
+        try:
+            section.pictures += _model_pictures(results, choice)
+        except InputError as error:
+            section.notes.append(f"The recommended model is not drawn: {error}")
+    for workload in results.labels("workload")[:MOST_DETAILED] if detailed else [choice.workload]:
+        section.pictures += _search_pictures(results, (choice.dataset, workload), detailed=detailed)
+    return section
+
+
+def report_page(results: Results, dataset: str | None = None) -> str:
+    """The page. It draws one data set in detail, if it is named or is the only one."""
+    choices, comparison = results.recommendations, results.compare()
+    drawn = choices[:MOST_DRAWN] if dataset is None else [results.recommend(dataset)]
+    contests = [own for own in comparison.contests if len(own.records) > 1][:MOST_VERDICTS]
+    # Where the tables together settle it, their single verdicts can wait until further down.
+    across = [own for own in contests if own.dataset is None and own.verdict.p_values is not None]
+    tested = [own for own in across or contests if own.verdict.p_values is not None]
+    lead = [
+        _image(
+            plots.critical_difference(comparison, own.dataset, own.workload), own.verdict.sentence
+        )
+        for own in tested[:2]
+    ]
+    return render(
+        "report.html",
+        results=results,
+        choices=choices,
+        comparison=comparison,
+        verdicts=tested or contests[:1],
+        lead=lead,
+        sections=[_section(results, choice, detailed=len(drawn) == 1) for choice in drawn],
+        unfinished=int((results.searches["state"] == "unfinished").sum()),
+        failures=list(failures(results.searches)),
+        written=to_yaml(results.experiment),
+    )

@@ -1,0 +1,88 @@
+import sqlite3
+from contextlib import closing
+from itertools import combinations
+
+import moocore
+import numpy as np
+import pytest
+from scipy import stats
+
+import evofront
+from evofront.analysis.indicators import anytime_area, igd_plus, in_plane, rising_hypervolume
+from evofront.analysis.significance import judge
+from evofront.plugin import Reference
+
+HALF = Reference(0.5, 100)
+
+
+def test_igd_plus():
+    # The joint front is (.2, .6) and (.5, .1). The second front misses the first point by .3 in
+    # error. The third lies (.3, .4) behind it, and (0, .9) behind the other.
+    fronts = [np.array(f) for f in ([[0.2, 0.6], [0.5, 0.1]], [[0.5, 0.1]], [[0.5, 1.0]])]
+    assert igd_plus(fronts) == pytest.approx([0, 0.15, 0.7])
+
+
+def test_anytime_curve():
+    accuracy, size = np.array([0.7, 0.6, 0.9]), np.array([10, 1, 10])
+    volumes = rising_hypervolume(accuracy, size, np.array([1, 3]), HALF)
+    assert volumes == pytest.approx([0.4 * 0.5, 0.2 * 0.5 + 0.8 * 0.5])
+    assert anytime_area(np.array([0, 3]), volumes, 4) == pytest.approx((3 * 0.2 + 0.5) / 4)
+    assert anytime_area(np.array([1, 9]), volumes, 4) == pytest.approx(3 * 0.2 / 4)
+
+
+def test_measures_agree_with_the_trials(run):
+    results = run(optimizers=["random", "ga"], seeds=[0, 1, 2], sweep=False)
+    comparison = results.compare()
+    for search in comparison.searches.itertuples():
+        trials = results.trials.query("optimizer == @search.optimizer and seed == @search.seed")
+        reference = Reference(search.error_bound, search.size_bound)
+        plane = in_plane(trials["accuracy"].to_numpy(), trials["size"].to_numpy(int), reference)
+        curve = [moocore.hypervolume(plane[: n + 1], ref=[1, 1]) for n in range(12)]
+        assert (search.hypervolume, search.anytime) == pytest.approx((curve[-1], np.mean(curve)))
+        assert search.gap == search.hypervolume - search.held_out_area
+    row = comparison.table.set_index("optimizer").loc["ga"]
+    own = comparison.searches.query("optimizer == 'ga'")["hypervolume"]
+    interval = stats.ttest_1samp(own, 0).confidence_interval()
+    assert (row["hypervolume_low"], row["hypervolume_high"]) == pytest.approx(tuple(interval))
+    assert "swept" not in " ".join(comparison.notes)
+
+
+def test_across_tables_each_table_counts_once_whatever_its_seeds(run):
+    datasets = ["iris", {"name": "wine", "seeds": [5], "budget": {"evaluations": 4}}]
+    results = run(datasets=datasets, optimizers=["random", "ga"], seeds=[0, 1, 2])
+    assert results.searches["evaluations"].tolist() == [12] * 6 + [4] * 2
+    assert set(results.searches["state"]) == {"finished"}
+    comparison = results.compare()
+    titles = [contest.title for contest in comparison.contests]
+    assert titles == ["Across 2 tables, cart", "iris, cart", "wine, cart"]
+    across, *single = comparison.table.query("optimizer == 'ga'")["hypervolume"]
+    assert across == pytest.approx(np.mean(single)) and "swept" in comparison.notes[1]
+
+
+def test_an_unfinished_search_is_named_and_takes_its_seed_out(run):
+    results = run(optimizers=["random", "ga"], seeds=[0, 1, 2])
+    with closing(sqlite3.connect(results.path / "store.sqlite")) as store, store:
+        (search,) = store.execute("SELECT id FROM searches WHERE optimizer = 'ga' AND seed = 1")
+        for table in ("points", "trials"):
+            store.execute(f"DELETE FROM {table} WHERE search = ? AND evaluation > 5", search)
+    comparison = evofront.load(results.path).compare()
+    assert comparison.searches["seed"].tolist() == [0, 2, 0, 2]
+    assert "wine cart ga seed 1 (unfinished)" in comparison.notes[-1]
+
+
+def test_a_workload_that_only_fails_is_named(run):
+    broken = {"name": "cart", "label": "broken", "space": {"criterion": "nope"}}
+    comparison = run(workloads=["cart", broken]).compare()
+    assert [contest.workload for contest in comparison.contests] == ["cart"]
+    assert "wine broken auto seed 0 (every candidate failed)" in comparison.notes[-1]
+
+
+def test_an_optimizer_against_itself_on_other_streams(run):
+    twins = [{"name": "random", "label": f"twin{i}"} for i in range(16)]
+    keys = {"seeds": list(range(10)), "budget": {"evaluations": 4}, "default_model": False}
+    searches = run(optimizers=twins, **keys).searches
+    scores = searches.pivot(index="seed", columns="optimizer", values="hypervolume")
+    assert (scores.nunique(axis=1) > 8).all()
+    wins = [judge(scores[list(pair)], "seed").winner for pair in combinations(scores, 2)]
+    assert np.mean([winner is not None for winner in wins]) <= 0.1
+    assert not judge(scores.iloc[:, :6], "seed").beats

@@ -1,0 +1,55 @@
+from xml.etree import ElementTree
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from tables import HOSTILE
+
+from evofront import InputError, plots
+from evofront.plots.contests import attainment_surfaces
+
+OF_A_MODEL = ("tree", "feature_importances", "confusion_matrix")
+
+
+def subject(results, name):
+    return results.refit(results.front.iloc[-1]) if name in OF_A_MODEL else results
+
+
+@pytest.mark.parametrize("name", plots.__all__)
+def test_a_plot_draws_on_the_given_axes_and_shows_names_as_text(hostile, name):
+    figure = Figure()
+    mine, other = figure.subplots(1, 2)
+    assert getattr(plots, name)(subject(hostile, name), ax=mine) is figure
+    assert mine.axison or name == "tree"
+    assert (mine.has_data() or mine.texts) and not other.has_data()
+    with mpl.rc_context({"svg.fonttype": "none"}):
+        figure.savefig("plot.svg")
+    assert any(HOSTILE in text for text in ElementTree.parse("plot.svg").getroot().itertext())
+
+
+@pytest.mark.parametrize("name", plots.__all__)
+def test_a_plot_copes_with_a_run_of_one_evaluation(run, name):
+    results = run(budget={"evaluations": 1}, validation={"test": 0}, sweep=False)
+    assert getattr(plots, name)(subject(results, name))._repr_png_().startswith(b"\x89PNG")
+
+
+def test_the_front_plot_holds_the_front(hostile):
+    figure = plots.front(hostile, seed=1)
+    front = hostile.front.query("optimizer == 'fga' and seed == 1")
+    drawn = figure.axes[0].lines[1].get_xydata()
+    np.testing.assert_array_equal(drawn, front[["size", "accuracy"]])
+    figure.savefig("front.pdf")
+    with pytest.raises(InputError, match='unknown workload "carts"'):
+        plots.front(hostile, workload="carts")
+
+
+def test_attainment():
+    points = pd.DataFrame(
+        [(0, 3, 0.6), (0, 9, 0.9), (1, 3, 0.7), (2, 5, 0.8)], columns=["seed", "size", "accuracy"]
+    )
+    sizes, surfaces = attainment_surfaces(points)
+    assert sizes.tolist() == [3, 5, 9]
+    # What one, two and all three of the seeds reach.
+    np.testing.assert_allclose(surfaces, [[0.7, 0.8, 0.9], [0.6, 0.7, 0.8], [np.nan, 0.6, 0.7]])
