@@ -89,19 +89,16 @@ def _setup(asked):
         cart[0],
         "magic" if "magic" in cart else cart[-1],
         rate_evaluations=100 if asked.quick else 600,
-        share_seconds=10 / shrink,
+        share_seconds=6 / shrink,
         row_counts=[10**4] if asked.quick else [10**5, 10**6],
         evaluation_counts=[10**3] if asked.quick else [10**4, 10**5],
         long_runs={
             "one search: `auto`, `random_forest`": (
-                "random_forest", [0], {"budget": {"evaluations": 200 // shrink}}
+                "random_forest", [0], {"budget": {"evaluations": 400 // shrink}}
             ),
-            "one search: `ga`, `xgboost`": (
-                "xgboost", [0], {"optimizers": "ga", "budget": {"evaluations": 200 // shrink}}
-            ),
-            "18 searches: three GAs, `cart`": (
+            "24 searches: three GAs, `cart`": (
                 "cart",
-                list(range(6)),
+                list(range(8)),
                 {"optimizers": ["ga", "fga", "gatc"], "budget": {"evaluations": 200 // shrink}},
             ),
         },

@@ -131,11 +131,12 @@ def seconds_to_printed_front(folder, table, seed, evaluations):
 def share_outside_fits(folder, table, workload, optimizer, seconds):
     """The share of all of `evofront.run` that is not spent in the library's own fitting call."""
     from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
-    from sklearn.tree import DecisionTreeClassifier
     from xgboost import Booster
 
+    from evofront_workloads.lean_tree import LeanTree
+
     owner, name = {
-        "cart": (DecisionTreeClassifier, "fit"),
+        "cart": (LeanTree, "fit"),
         "random_forest": (RandomForestClassifier, "fit"),
         "adaboost": (AdaBoostClassifier, "fit"),
         "xgboost": (Booster, "update"),

@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 import warnings
+from contextlib import redirect_stdout
 
 import peer_optuna
 from task import SPACES, peer_trials, split
@@ -90,7 +91,8 @@ def ray_tune_rate(folder, table, seed, evaluations, cores):
             run_config=tune.RunConfig(storage_path=storage, verbose=0),
         )
         began = time.perf_counter()
-        results = tuner.fit()
+        with redirect_stdout(sys.stderr):
+            results = tuner.fit()
         if results.errors:
             raise results.errors[0]
         return evaluations / (time.perf_counter() - began)

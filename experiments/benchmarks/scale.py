@@ -119,7 +119,7 @@ def _one(setup, function, *arguments):
 
 def long_tables(setup):
     files = {rows: _table_file(setup.ledger.folder, rows) for rows in setup.row_counts}
-    cases = {rows: (file, {"budget": {"evaluations": 3}}) for rows, file in files.items()}
+    cases = {rows: (file, {"budget": {"evaluations": 2}}) for rows, file in files.items()}
     steps = ("run", "search", "first", "run again", "front")
     yield table(
         [

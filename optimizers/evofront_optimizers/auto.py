@@ -31,7 +31,7 @@ MOST_TRIES = 30
 
 class AutoOptions(Options):
     in_flight: int = Field(
-        default=6, ge=1, le=100_000, description="candidates asked and not yet told, at most"
+        default=32, ge=1, le=100_000, description="candidates asked and not yet told, at most"
     )
     starts: bool = Field(default=True, description="open with the workload's own configurations")
     abandon: bool = Field(

@@ -1,6 +1,5 @@
 import sqlite3
 from contextlib import closing
-from itertools import combinations
 
 import moocore
 import numpy as np
@@ -78,11 +77,11 @@ def test_a_workload_that_only_fails_is_named(run):
 
 
 def test_an_optimizer_against_itself_on_other_streams(run):
-    twins = [{"name": "random", "label": f"twin{i}"} for i in range(16)]
-    keys = {"seeds": list(range(10)), "budget": {"evaluations": 4}, "default_model": False}
+    twins = [{"name": "random", "label": f"twin{i}"} for i in range(80)]
+    keys = {"seeds": list(range(10)), "budget": {"evaluations": 3}, "default_model": False}
     searches = run(optimizers=twins, **keys).searches
     scores = searches.pivot(index="seed", columns="optimizer", values="hypervolume")
     assert (scores.nunique(axis=1) > 8).all()
-    wins = [judge(scores[list(pair)], "seed").winner for pair in combinations(scores, 2)]
-    assert np.mean([winner is not None for winner in wins]) <= 0.1
+    wins = [judge(scores.iloc[:, i : i + 2], "seed").winner for i in range(0, 80, 2)]
+    assert sum(winner is not None for winner in wins) <= 5  # chance gives 2, and more in 1% of runs
     assert not judge(scores.iloc[:, :6], "seed").beats

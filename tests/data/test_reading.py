@@ -44,6 +44,9 @@ VARIANTS = {
     "padded": CLEAN.replace(",", " , "),
     "quoted": FRAME.to_csv(index=False, quoting=1),
     "question marks": FRAME.to_csv(index=False, na_rep="?"),
+    "mixed case": CLEAN.replace("large", "LARGE", 1).replace("round", "Round.", 2),
+    "decomposed accent": CLEAN.replace("é", "e\u0301", 1),
+    "windows-1252": CLEAN.encode("cp1252"),
     "row index": FRAME.to_csv(),
 }
 
@@ -68,6 +71,11 @@ def test_labels_of_any_type_are_coded_in_sorted_order(labels, classes):
     assert [str(classes[code]) for code in table.labels] == labels.split()
 
 
+def test_text_keeps_its_letters_and_with_text_its_case():
+    assert "褂妇板皇" in read(CLEAN.replace("rosé", "褂妇板皇")).categories["colour"]
+    assert read("x,y\n1,a\n5,A\n", text=["y"]).classes == ["A", "a"]
+
+
 def test_rows_without_a_target_are_counted_and_left_out():
     table = read(CLEAN + "blue,1,flat,2,\n")
     assert (len(table.labels), table.notes) == (40, ["left out 1 row with no target"])
@@ -83,6 +91,7 @@ def test_rows_without_a_target_are_counted_and_left_out():
         (CLEAN, {"target": "length"}, "looks like a measurement"),
         (CLEAN.partition("\n")[2], {}, "line 1 looks like data"),
         ("x;y\n1,234;a\n2,500;b\n", {}, "reads as two different numbers"),
+        ("x,y\n1,a\n5,a\n2,A\n", {}, 'line 4: "A" and "a" in column "y" may be one value or two'),
         ("x,y\n1,a\n2,a\n", {}, "only one class"),
         ("x,x,y\n1,2,a\n2,3,b\n", {}, 'two columns are called "x"'),
         ("", {}, "no rows of data"),

@@ -1,6 +1,7 @@
 """Sweeps against real refits. A failure here after a library upgrade means lost exactness."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -77,6 +78,20 @@ def test_contract(name, check):
 @given(data=st.data(), table=tables)
 def test_every_swept_point_equals_a_refit(name, data, table):
     assert_sweep_is_exact(registry.workload(name), data.draw(PARAMS[name]), table)
+
+
+@settings(max_examples=30)
+@given(params=PARAMS["xgboost"], table=tables)
+def test_xgboost_matrices_that_are_rebuilt_from_their_cuts(params, table):
+    with patch("evofront_workloads.xgboost_trees.MOST_KEPT_ROWS", 0):
+        assert_sweep_is_exact(registry.workload("xgboost"), params, table)
+
+
+@pytest.mark.parametrize("name", WORKLOADS[:3])
+def test_the_usual_way_on_an_unknown_scikit_learn(name):
+    with patch("evofront_workloads.lean_tree.BUILDERS_ARE_KNOWN", False):
+        for check in WORKLOAD_CHECKS:
+            check(registry.workload(name))
 
 
 @pytest.mark.parametrize("present", [1, 2])

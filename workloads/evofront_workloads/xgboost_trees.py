@@ -7,7 +7,7 @@ import numpy as np
 from evofront.plugin import Axes, Fold, Params, Shape, Space, Sweep, Workload
 
 MOST_KEPT_ROWS = 10_000
-"""Beyond this, the held rows' matrices would outweigh the table, and building one is quick."""
+"""Beyond this many held rows, keeping every fold's matrices would cost several tables."""
 
 
 class XGBoost(Workload):
@@ -144,11 +144,15 @@ def _training_matrix(params: Params, fold: Fold) -> Any:
         return xgboost.DMatrix(fold.X, fold.y, nthread=1)
     bins: Any = params.get("max_bin")
 
-    def build() -> Any:
-        return xgboost.QuantileDMatrix(fold.X, fold.y, max_bin=bins, nthread=1)
+    def build(rows: slice = slice(None), cuts: Any = None) -> Any:
+        return xgboost.QuantileDMatrix(
+            fold.X[rows], fold.y[rows], max_bin=bins, ref=cuts, nthread=1
+        )
 
-    # A matrix for every searched `max_bin` would fill the memory.
-    return fold.keep("train", build) if bins in (None, 256) else build()
+    if bins in (None, 256) and len(fold.y_held) <= MOST_KEPT_ROWS:
+        return fold.keep("train", build)
+    # Finding the bins' edges is most of the work, and a matrix of one row can remember them.
+    return build(cuts=fold.keep(("cuts", bins), lambda: build(slice(1), build())))
 
 
 def _nodes(booster: Any) -> list[int]:

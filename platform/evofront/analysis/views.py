@@ -2,8 +2,6 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -33,12 +31,14 @@ SELECT search, params, settings, points.accuracy, points.size, test_accuracy, ev
 FROM points JOIN trials USING (search, evaluation) ORDER BY search, evaluation, points.size
 """
 _TRIALS = """
-SELECT search, params, accuracy, size, evaluation, seconds, status, error FROM trials
+SELECT search, params, accuracy, size, evaluation, seconds, status, error, notes FROM trials
 ORDER BY search, evaluation
 """
-_NOTES = """
-SELECT search, evaluation, notes FROM trials WHERE notes IS NOT NULL ORDER BY search, evaluation
-"""
+
+
+def _read(connection: sqlite3.Connection, query: str) -> pd.DataFrame:
+    rows = connection.execute(query)
+    return pd.DataFrame(rows.fetchall(), columns=[column[0] for column in rows.description])
 
 
 def _parsed(texts: "pd.Series[str]") -> list[Any]:
@@ -58,10 +58,9 @@ class Views:
         self.tables = self._manifest.tables
         """For each data set: fingerprint, rows, test_rows, features, target and classes."""
         self.workloads = self._manifest.entries("workloads")
-        self._store = folder.store.absolute()
-        with self._reading() as connection:
-            self._searches = self._in_order(pd.read_sql(_SEARCHES, connection, index_col="id"))
-            self._points = pd.read_sql(_POINTS, connection)
+        with connect(folder.store, write=False) as connection:
+            self._searches = self._in_order(_read(connection, _SEARCHES).set_index("id"))
+            self._points, self._trials = _read(connection, _POINTS), _read(connection, _TRIALS)
 
     def labels(self, kind: str) -> list[Any]:
         """The run's data sets, workloads, optimizers or seeds, in the experiment's order."""
@@ -77,14 +76,6 @@ class Views:
 
     def space(self, workload: str) -> Space:
         return read_space(self.workloads[workload]["space"])
-
-    @contextmanager
-    def _reading(self) -> Iterator[sqlite3.Connection]:
-        with connect(self._store, write=False) as connection:
-            try:
-                yield connection
-            except pd.errors.DatabaseError as error:
-                raise (error.__cause__ or error) from None
 
     def _in_order(self, searches: pd.DataFrame) -> pd.DataFrame:
         """In the experiment's order, however the run grew."""
@@ -137,22 +128,15 @@ class Views:
     @cached_property
     def trials(self) -> pd.DataFrame:
         """A row for each evaluation, with the scores at its own params."""
-        return self._read(_TRIALS).astype({"accuracy": float, "size": "Int64"})[TRIALS]
+        return self._named(self._trials).astype({"accuracy": float, "size": "Int64"})[TRIALS]
 
     @cached_property
     def generations(self) -> pd.DataFrame:
         """What the optimizers noted: for the genetic algorithms, a row a generation."""
-        rows = self._read(_NOTES)
+        rows = self._named(self._trials[["search", "evaluation", "notes"]].dropna())
         return pd.concat(
             [rows[[*SEARCH, "evaluation"]], pd.DataFrame(_parsed(rows["notes"]))], axis=1
         )
-
-    def _read(self, query: str) -> pd.DataFrame:
-        """Rows of trials, without any that a live run has added since this was opened."""
-        with self._reading() as connection:
-            rows = pd.read_sql(query, connection)
-        opened = rows["search"].map(self._searches["evaluations"])
-        return self._named(rows[rows["evaluation"] <= opened])
 
     @cached_property
     def searches(self) -> pd.DataFrame:

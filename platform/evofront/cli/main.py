@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs, so that help and mistakes answer at once."""
 
+import io
 import json
 import shlex
 import signal
@@ -212,6 +213,8 @@ def _write(path: Path, text: str) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for names that the locale cannot spell
     try:
         app(prog_name="evofront")
     except EvofrontError as error:

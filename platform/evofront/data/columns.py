@@ -1,6 +1,8 @@
 """Deciding what a column holds: numbers, text, labels or an identifier."""
 
 import re
+import unicodedata
+from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
@@ -37,6 +39,25 @@ def _by_distinct(column: Column, convert: Callable[[Column], Column]) -> Column:
 def _text(column: Column, missing: tuple[str, ...] | list[str]) -> Column:
     blanks = ["", *map(folded, missing)]
     return _by_distinct(column, lambda cells: cells.mask(cells.str.casefold().isin(blanks)))
+
+
+def _one_spelling(text: Column, entry: DatasetEntry) -> Column:
+    """Give values that differ only in case, Unicode form or a last point their commonest form."""
+    if text.name in entry.text:
+        return text
+    spellings: dict[str, list[str]] = defaultdict(list)
+    for value in text.value_counts().index:
+        spellings[unicodedata.normalize("NFKC", value).casefold().removesuffix(".")].append(value)
+    usual = {}
+    for key, (commonest, *others) in spellings.items():
+        if others and len(key) <= 2 and key not in ("no", "ok"):
+            raise InputError(
+                f'line {(text == others[0]).idxmax()}: "{others[0]}" and "{commonest}" in column '
+                f'"{text.name}" may be one value or two. Spell them alike, or list the column '
+                "under `text` to keep them apart"
+            )
+        usual |= dict.fromkeys(others, commonest)
+    return text.mask(text.isin(usual), text.map(usual)) if usual else text
 
 
 def _with_mark(cells: Column, decimal: str) -> Column:
@@ -77,7 +98,7 @@ def read_feature(column: Column, entry: DatasetEntry) -> tuple[Column, str | Non
     mark, numbers = max(readings.items(), key=lambda reading: reading[1].count())
     unread = cells[cells.notna() & numbers.isna()]
     if numbers.count() < MOSTLY_NUMBERS * present or (not present and text.count()):
-        return text, None
+        return _one_spelling(text, entry), None
     if len(unread):
         raise InputError(
             f'line {unread.index[0]}: column "{column.name}" holds numbers, but also '
@@ -113,7 +134,7 @@ def read_labels(column: Column, entry: DatasetEntry) -> Column:
             f'line {doubtful.index[0]}: "{label}" in the target "{column.name}" may be a class or '
             f'a missing label. Say `missing: ["{label}"]` to leave such rows out, or `missing: []`'
         )
-    return text
+    return _one_spelling(text, entry)
 
 
 def is_identifier(column: Column) -> bool:

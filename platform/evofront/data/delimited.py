@@ -10,7 +10,7 @@ from collections import Counter
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 import pandas as pd
 from pandas.io.common import get_handle
 
@@ -34,13 +34,11 @@ def read_delimited(path: Path, entry: DatasetEntry) -> pd.DataFrame:
                 raise InputError(f"the table is over the limit of {MOST_BYTES // 2**30} GiB")
     except (OSError, EOFError, ValueError, zipfile.BadZipFile, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"the file cannot be read: {error}") from None
-    decoded = charset_normalizer.from_bytes(raw).best()
-    if decoded is None:
+    encoding = chardet.detect(raw, max_bytes=len(raw) + 1)["encoding"]
+    if encoding is None:
         raise InputError("this is not a text file. Save the table as CSV")
-    lines = list(islice(io.StringIO(str(decoded)[: 2**23], newline=None), SAMPLE_ROWS))
-    encoding = decoded.encoding
-    del decoded
     try:
+        lines = list(islice(io.TextIOWrapper(io.BytesIO(raw), encoding), SAMPLE_ROWS))
         separator = _separator(lines)
         rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
         first, names = _header(rows, entry)
@@ -66,7 +64,7 @@ def read_delimited(path: Path, entry: DatasetEntry) -> pd.DataFrame:
                 na_values=[""],
                 low_memory=False,
             )
-    except (csv.Error, pd.errors.ParserError, pd.errors.ParserWarning) as error:
+    except (UnicodeError, csv.Error, pd.errors.ParserError, pd.errors.ParserWarning) as error:
         raise InputError(f"the rows do not form a table: {str(error).strip()}") from None
     return frame.set_axis(names, axis=1).set_axis(frame.index + first + 1)
 
