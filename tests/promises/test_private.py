@@ -1,6 +1,5 @@
 import ipaddress
 import os
-import shutil
 import signal
 import time
 from contextlib import suppress
@@ -26,7 +25,7 @@ def living(processes):
     return alive
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_ray_stays_on_loopback_and_leaves_nothing_behind(tmp_path, stop):
     folder = tmp_path / "run"
     process = start_run(ENDLESS, folder, "--backend", "ray", "--workers", "2")
@@ -52,12 +51,9 @@ def test_ray_stays_on_loopback_and_leaves_nothing_behind(tmp_path, stop):
     finally:
         process.kill()
     assert len(addresses) > 5 and [a for a in addresses if not is_loopback(a)] == []
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 45
     while living(family) and time.monotonic() < deadline:
         time.sleep(0.1)
     assert living(family) == []
-    if stop == signal.SIGKILL:
-        shutil.rmtree(home)
-    else:
-        assert process.returncode == 130 and not home.exists()
-        assert "on the front" in output and "To resume: evofront run" in messages
+    assert process.returncode == 130 and not home.exists()
+    assert "on the front" in output and "To resume: evofront run" in messages

@@ -48,7 +48,7 @@ def _one_spelling(text: Column, entry: DatasetEntry) -> Column:
     spellings: dict[str, list[str]] = defaultdict(list)
     for value in text.value_counts().index:
         spellings[unicodedata.normalize("NFKC", value).casefold().removesuffix(".")].append(value)
-    usual = {}
+    usual: dict[str, str] = {}
     for key, (commonest, *others) in spellings.items():
         if others and len(key) <= 2 and key not in ("no", "ok"):
             raise InputError(
