@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../docs/experiment.schema.json
 # Four model families on a table that comes with scikit-learn, so nothing is downloaded.
 name: demo
-datasets: [breast_cancer]
+datasets: [digits]
 workloads: [cart, random_forest, adaboost, xgboost]
-budget: {evaluations: 40}
+budget: {evaluations: 10}
