@@ -34,7 +34,8 @@ def _finished(results: Results, view: str, scope: dict[str, Any]) -> tuple[pd.Da
     """The view's rows from finished searches, and a caption that says how many those are."""
     searches = results.within("searches", scope)
     done = searches.loc[searches["state"] != "unfinished", ["optimizer", "seed"]]
-    caption = f"median and quartiles of {counted(done['seed'].nunique(), 'seed')}"
+    seeds = done["seed"].nunique()
+    caption = "one seed" if seeds == 1 else f"median and quartiles of {seeds} seeds"
     if missing := len(searches) - len(done):
         caption += f"; {missing} unfinished left out"
     return results.within(view, scope).merge(done), caption

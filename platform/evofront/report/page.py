@@ -67,15 +67,15 @@ def _search_pictures(
         yield _image(plots.attainment(results, *scope), "The front that a typical seed attains.")
     if scope[1] != results.labels("workload")[0]:
         return
-    yield _image(plots.parameter_importance(results, *scope), "Which parameters mattered.")
-    yield _image(plots.parallel_coordinates(results, *scope), "Where the candidates lay.")
-    for note, plot, caption in (
-        ("diversity", plots.diversity, "How far the populations converged."),
-        ("blueprint", plots.blueprint, "What FGA settled on, a row a bit."),
-        ("chaotic", plots.regimes, "Which of GATC's regimes survived."),
+    for figure, caption in (
+        (plots.parameter_importance(results, *scope), "Which parameters mattered."),
+        (plots.parallel_coordinates(results, *scope), "Where the candidates lay."),
+        (plots.diversity(results, *scope), "How far the populations converged."),
+        (plots.blueprint(results, *scope), "What FGA settled on, a row a bit."),
+        (plots.regimes(results, *scope), "Which of GATC's regimes survived."),
     ):
-        if note in results.generations:
-            yield _image(plot(results, *scope), caption)
+        if figure.axes[0].has_data():
+            yield _image(figure, caption)
 
 
 def _section(results: Results, choice: Recommendation, *, detailed: bool) -> Section:
