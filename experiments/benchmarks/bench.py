@@ -15,7 +15,7 @@ import throughput  # noqa: E402
 from ledger import Ledger, usable_cores  # noqa: E402
 from task import BUNDLED, SPACES  # noqa: E402
 
-# None of these had any part in choosing the starts or the settings of `auto`.
+# None of these had any part in choosing the starts or the rates of `auto`'s moves.
 CART = [
     "steel_plates",
     "madelon",

@@ -57,7 +57,7 @@ class Recommendation:
             share = 100 * self.size / default["size"]
             sentences.append(
                 f"Against the default {self.workload} (size {default['size']:,}): "
-                f"{gain:+.2f} points {where}, at {share:.{0 if share >= 10 else 1}f}% of the size."
+                f"{gain:+.2f} points {where}, at {share:,.{0 if share >= 10 else 1}f}% of the size."
             )
         return sentences
 
