@@ -47,7 +47,7 @@ class LeanTree(DecisionTreeClassifier):  # type: ignore[misc]
         return self._fit(X, y, sample_weight, check_input=check_input)
 
     def checked(self) -> Self:
-        """Raise the library's own error for a bad parameter, which `fit` no longer does."""
+        """Raise the library's own error for a bad parameter, since `fit` does not check."""
         if not sklearn.get_config()["skip_parameter_validation"]:
             self._validate_params()
         return self

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from evofront.analysis.results import Results, best_of
+from evofront.analysis.results import Results
+from evofront.analysis.views import best_of
 from evofront.plugin import Reference
 
 

@@ -7,8 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from evofront.analysis.views import best_of
 from evofront.errors import NoResultError
-from evofront.plugin import Params, nondominated
+from evofront.plugin import Params
 
 
 def wilson_interval(share: float, rows: int) -> tuple[float, float]:
@@ -74,8 +75,7 @@ def recommend(points: pd.DataFrame, default_models: pd.DataFrame, test_rows: int
     """Choose among one data set's and seed's points, by cross-validation alone."""
     if points.empty:
         raise NoResultError("there is no model to recommend: no search has found a point yet")
-    best_first = nondominated(points["accuracy"].to_numpy(), points["size"].to_numpy())
-    front = points.iloc[best_first].to_dict("records")
+    front = best_of(points).to_dict("records")
     best = front[-1]
     error = stdev(best["folds"]) / math.sqrt(len(best["folds"]))
     chosen = next(own for own in front if own["accuracy"] >= best["accuracy"] - error - 1e-12)

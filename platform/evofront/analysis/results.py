@@ -12,7 +12,6 @@ from evofront.analysis.recommendation import Recommendation
 from evofront.analysis.refit import Refit, refit
 from evofront.analysis.views import Views
 from evofront.errors import InputError, counted, unknown
-from evofront.plugin import nondominated
 from evofront.store.folder import RunFolder
 
 if TYPE_CHECKING:
@@ -24,11 +23,6 @@ if TYPE_CHECKING:
 def load(folder: str | os.PathLike[str]) -> "Results":
     """Open a run folder, whether its run is finished, interrupted or still going."""
     return Results(RunFolder(folder))
-
-
-def best_of(points: pd.DataFrame) -> pd.DataFrame:
-    """The front of some points, chosen on cross-validation alone."""
-    return points.iloc[nondominated(points["accuracy"].to_numpy(), points["size"].to_numpy())]
 
 
 class Results(Views):

@@ -45,6 +45,11 @@ def _parsed(texts: "pd.Series[str]") -> list[Any]:
     return list(json.loads(f"[{','.join(texts.tolist())}]"))
 
 
+def best_of(points: pd.DataFrame) -> pd.DataFrame:
+    """The front of some points, chosen on cross-validation alone."""
+    return points.iloc[nondominated(points["accuracy"].to_numpy(), points["size"].to_numpy())]
+
+
 class Views:
     """A run as it stood when it was opened."""
 

@@ -72,7 +72,7 @@ def attainment(
     if not legend:
         return style.blank(ax, "no search has finished")
     style.size_and_accuracy(ax)
-    ax.set(xlabel=f"size (nodes)\n{caption}", ylabel="cross-validated accuracy")
+    ax.set_xlabel(f"{ax.get_xlabel()}\n{caption}")
     return style.finish(ax, legend)
 
 

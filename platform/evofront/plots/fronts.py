@@ -8,7 +8,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from evofront.analysis.results import Results, best_of
+from evofront.analysis.results import Results
+from evofront.analysis.views import best_of
 from evofront.plots import style
 from evofront.plots.style import INK, Legend, Picture, literal
 
@@ -37,7 +38,6 @@ def _finish(ax: Axes, legend: Legend) -> Figure:
     if not legend:
         return style.blank(ax, "no result yet")
     style.size_and_accuracy(ax)
-    ax.set_ylabel("cross-validated accuracy")
     return style.finish(ax, legend)
 
 

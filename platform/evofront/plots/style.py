@@ -84,6 +84,6 @@ def log_x(ax: Axes) -> None:
 
 
 def size_and_accuracy(ax: Axes) -> None:
-    ax.set(xlabel="size (nodes)", ylabel="accuracy")
+    ax.set(xlabel="size (nodes)", ylabel="cross-validated accuracy")
     log_x(ax)
     ax.yaxis.set_major_formatter(PercentFormatter(1))

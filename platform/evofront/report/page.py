@@ -11,7 +11,8 @@ from evofront import plots
 from evofront.analysis.highlights import failures
 from evofront.analysis.html import render
 from evofront.analysis.recommendation import Recommendation
-from evofront.analysis.results import Results, best_of
+from evofront.analysis.results import Results
+from evofront.analysis.views import best_of
 from evofront.errors import InputError
 from evofront.plots.models import first_tree
 from evofront.plots.style import Picture
