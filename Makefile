@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint bench pins schema
+.PHONY: demo test lint bench chaos pins schema
 
 $(READY): pyproject.toml requirements-dev.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
@@ -16,7 +16,7 @@ demo: $(READY)
 	$(BIN)/evofront run experiments/demo.yaml
 
 test: $(READY)
-	$(BIN)/pytest --quiet --numprocesses 2
+	$(BIN)/pytest --quiet --numprocesses 2 --dist loadgroup
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -28,6 +28,9 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python experiments/benchmarks/bench.py $(if $(TABLES),--tables "$(TABLES)") \
 		$(if $(QUICK),--quick) $(ARGS)
+
+chaos: $(READY)
+	$(BIN)/python experiments/reliability/chaos.py $(ARGS)
 
 pins:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \

@@ -14,15 +14,19 @@ import evofront
 ROOT = Path(__file__).parents[1]
 OPTIMIZERS = ["auto", "ga", "fga", "gatc", "tpe", "nsga2", "random"]
 WORKLOADS = ["cart", "random_forest", "adaboost", "xgboost"]
+OTHER_TREES = ["bagging", "extra_trees", "gradient_boosting"]
+BY_EPOCHS = ["perceptron", "pocket", "logistic"]
+FAMILIES = [*WORKLOADS, *OTHER_TREES, "knn", "svm", *BY_EPOCHS, "least_squares"]
+REGRESSORS = [name for name in FAMILIES if name not in BY_EPOCHS]
 
 
-def small(workload):
-    """A workload's default space with at most ten trees."""
+def small(workload, regression=False):
+    """A workload's default space with at most ten trees or epochs."""
     from evofront.spec import registry
 
-    space = dict(registry.workload(workload).space)
-    if "n_estimators" in space:
-        space["n_estimators"] = {"low": 1, "high": 10, "log": True}
+    space = dict(registry.workload(workload, regression).space)
+    for name in space.keys() & {"n_estimators", "max_epochs"}:
+        space[name] = {"low": 1, "high": 10, "log": True}
     return {"name": workload, "space": space}
 
 
@@ -58,12 +62,14 @@ def assert_same_results(one, other):
     pd.testing.assert_frame_equal(timeless(one.front), timeless(other.front), check_exact=True)
 
 
-def start_run(experiment, folder, *options):
+def start_run(experiment, folder, *options, **keys):
     """Start `evofront run` as a process of its own."""
     file = Path(f"{folder}.yaml")
     file.write_text(json.dumps(experiment))
     command = [sys.executable, "-m", "evofront", "run", file, "--out", folder, *options]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **keys
+    )
 
 
 def recorded(folder):

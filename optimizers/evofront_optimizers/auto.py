@@ -3,21 +3,21 @@
 import math
 import zlib
 from collections import deque
-from collections.abc import Hashable
 
 import numpy as np
 from pydantic import Field
 
 from evofront.plugin import (
+    Archive,
     Bar,
     Candidate,
+    Member,
     Optimizer,
     Options,
     Outcome,
     Params,
     Problem,
 )
-from evofront_optimizers.archive import Archive, Member
 from evofront_optimizers.variation import Causes, Variation, scaled
 
 EXTENSION = 3.0
@@ -53,7 +53,7 @@ class Auto(Optimizer[AutoOptions]):
             # With no sweep to fill in the small end, begin there.
             least = {name: problem.space.domains[name].at(0) for name in problem.sizing}
             self._planned.appendleft(problem.space.nearest(problem.default | least))
-        self._seen: set[Hashable] = set()
+        self._seen: set[int] = set()
         self._untold: deque[Causes] = deque()
         self._curves: set[int] = set()
         self._told = 0
@@ -70,7 +70,7 @@ class Auto(Optimizer[AutoOptions]):
                 params, causes = self._variation.child()
             else:
                 params = self.problem.space.sample(self.rng)
-            if (identity := self.problem.identity(params)) not in self._seen:
+            if (identity := hash(self.problem.identity(params))) not in self._seen:
                 break
         self._seen.add(identity)
         self._untold.append(causes)
@@ -106,14 +106,20 @@ class Auto(Optimizer[AutoOptions]):
             self._planned.append(fitted | further)
 
     def _bar(self) -> Bar | None:
-        front = self._front
-        if not (self.options.abandon and front.members):
+        front, reference = self._front, self.problem.reference
+        if not (self.options.abandon and front.is_feasible and reference.has_one_score):
             return None
         folds = front.folds.shape[1]
-        # Two models differ on about as many rows as the better one gets wrong.
-        rows = self.problem.rows / folds
-        differing = max(1 - front.accuracy[-1], 0.01) * rows
         # A single point has one chance to be lucky, where a curve has many.
-        noise = (PATIENCE if self.problem.swept else POINT_PATIENCE) * math.sqrt(differing) / rows
+        patience = PATIENCE if self.problem.swept else POINT_PATIENCE
+        if reference.scales[0].name == "accuracy":
+            # Two models differ on about as many rows as the better one gets wrong.
+            rows = self.problem.rows / folds
+            differing = max(1 + front.costs[-1, 0], 0.01) * rows
+            noise = patience * math.sqrt(differing) / rows
+            telling = math.ceil(TELLING_ROWS / differing)
+        else:
+            noise, telling = patience * float(front.folds[-1].std()), 2
         slack = tuple(noise * math.sqrt(folds - seen) / seen for seen in range(1, folds + 1))
-        return Bar(front.size, front.folds, slack, math.ceil(TELLING_ROWS / differing))
+        counts = front.costs[:, 1] if len(reference.scales) > 1 else np.zeros(1)
+        return Bar(counts, front.folds, slack, telling)

@@ -19,9 +19,9 @@ class NSGA2(OptunaStudy[NSGA2Options]):
     """Optuna's NSGAIISampler. An option left null has Optuna's default."""
 
     options_type = NSGA2Options
+    slow = False
 
-    @staticmethod
-    def sampler_type() -> Any:
+    def sampler(self, seed: int) -> Any:
         from optuna.samplers import NSGAIISampler
 
-        return NSGAIISampler
+        return NSGAIISampler(seed=seed, **self.given())

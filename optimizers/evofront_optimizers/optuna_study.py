@@ -9,13 +9,23 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from evofront.plugin import Candidate, Choice, Domain, Optimizer, Options, Outcome, Problem, Value
+from evofront.plugin import (
+    PENALTY,
+    Candidate,
+    Choice,
+    Domain,
+    Optimizer,
+    Options,
+    Outcome,
+    Problem,
+    Value,
+)
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
-# Worse than any real point, and finite, since the samplers do arithmetic on it. A trial marked as
-# failed would be ignored, and its neighbourhood tried again.
-WORST = (-1.0, 1e12)
+FAILURE = 1e3
+"""How far beyond the bounds a failure is told. A trial marked as failed would be ignored, and its
+neighbourhood tried again."""
 
 
 @contextmanager
@@ -47,32 +57,40 @@ class OptunaStudy(Optimizer[OptionsT]):
     """Tells one point a candidate, the one asked for: Optuna's cost grows with the trials told."""
 
     libraries = ("optuna",)
+    slow = True
 
     def __init__(self, problem: Problem, options: OptionsT, rng: np.random.Generator) -> None:
         import optuna
 
         super().__init__(problem, options, rng)
-        given = options.model_dump(exclude={"in_flight"}, exclude_none=True)
+        directions: Any = ["minimize"] * len(problem.reference.scales)
         with _quiet():
-            sampler = self.sampler_type()(seed=int(rng.integers(2**32)), **given)
-            self.study = optuna.create_study(directions=["maximize", "minimize"], sampler=sampler)
+            sampler = self.sampler(int(rng.integers(2**32)))
+            self.study = optuna.create_study(directions=directions, sampler=sampler)
         self._untold: deque[optuna.Trial] = deque()
 
     @classmethod
     def load(cls) -> None:
-        cls.sampler_type()
+        import optuna  # noqa: F401
 
-    @staticmethod
     @abstractmethod
-    def sampler_type() -> Any:
-        """The sampler's class. Options that are not null go to its constructor."""
+    def sampler(self, seed: int) -> Any:
+        """A new sampler, from `self.options`."""
+
+    def given(self) -> dict[str, Any]:
+        """The options that are the sampler's and not null."""
+        return self.options.model_dump(exclude={"in_flight"}, exclude_none=True)
 
     def ask(self) -> Candidate:
-        with _quiet():
-            trial = self.study.ask()
-            self._untold.append(trial)
-            return Candidate(self.problem.space.build(lambda *each: _suggest(trial, *each)))
+        trial = self.study.ask()
+        self._untold.append(trial)
+        return Candidate(self.problem.space.build(lambda *each: _suggest(trial, *each)))
 
     def tell(self, outcome: Outcome) -> None:
-        with _quiet():
-            self.study.tell(self._untold.popleft(), outcome.own or WORST)
+        costs = outcome.own
+        if costs is None or costs[0] >= PENALTY:
+            # Past the bounds, yet near enough for the samplers' arithmetic.
+            beyond = FAILURE if costs is None else costs[0] / PENALTY
+            scales = self.problem.reference.scales
+            costs = tuple(own.worst + beyond * (own.worst - own.best) for own in scales)
+        self.study.tell(self._untold.popleft(), costs)

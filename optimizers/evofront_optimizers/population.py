@@ -28,7 +28,7 @@ class PopulationOptions(Options):
     )
     tournament: int = Field(3, ge=1, le=1000, description="members that contest each parenthood")
     ranking: Literal["pareto", "scalar"] = Field(
-        "pareto", description="pareto (NSGA-II) or scalar (accuracy in percent plus 1 / size)"
+        "pareto", description="pareto (NSGA-II) or scalar (the score in percent plus 1 / size)"
     )
 
     @model_validator(mode="before")
@@ -101,7 +101,8 @@ class PopulationOptimizer(Optimizer[OptionsT], Generic[OptionsT, MemberT]):
             return None
         rivals, self._brood = self._survivors + self._brood, []
         rank = pareto_order if self.options.ranking == "pareto" else scalar_order
-        best = rank([outcome for _, outcome in rivals])[: self.options.population]
+        order = rank([outcome for _, outcome in rivals], self.problem.reference)
+        best = order[: self.options.population]
         self.members = [rivals[i][0] for i in best]
         self._survivors = [rivals[i] for i in sorted(best)]
         self._generation += 1

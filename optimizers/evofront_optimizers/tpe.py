@@ -21,8 +21,7 @@ class TPE(OptunaStudy[TPEOptions]):
 
     options_type = TPEOptions
 
-    @staticmethod
-    def sampler_type() -> Any:
+    def sampler(self, seed: int) -> Any:
         from optuna.samplers import TPESampler
 
-        return TPESampler
+        return TPESampler(seed=seed, **self.given())

@@ -6,8 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from evofront.plugin import Choice, Domain, Params, Problem, Value
-from evofront_optimizers.archive import Archive, Member
+from evofront.plugin import Archive, Choice, Domain, Member, Params, Problem, Value
 
 MOVES = {"mutate": 0.55, "redraw": 0.35, "cross": 0.1}
 RESIZINGS = {"keep": 0.1, "step": 0.25, "grow": 0.25, "shrink": 0.1, "any size": 0.3}
@@ -47,6 +46,7 @@ class Variation:
         ] or list(varied)
         self._tries: dict[str, float] = defaultdict(lambda: 4.0)
         self._gains: dict[str, float] = defaultdict(lambda: 1.0)
+        self._weighed, self._total = front.costs, np.empty(0)
 
     def child(self) -> tuple[Params, Causes]:
         """New params, and what made them."""
@@ -89,12 +89,13 @@ class Variation:
 
     def _parent(self) -> Member:
         """A member, by the stretch of log size that it holds."""
-        size = self._front.size
-        weight = self._problem.reference.widths(size) + 1e-3
-        if self._problem.swept:
-            weight *= np.maximum(size, 1) ** -THRIFT
-        total = weight.cumsum()
-        return self._front.members[int(total.searchsorted(self._rng.random() * total[-1]))]
+        front = self._front
+        if front.costs is not self._weighed:
+            weight = self._problem.reference.widths(front.costs) + 1e-3
+            if self._problem.swept:
+                weight *= np.maximum(front.size, 1) ** -THRIFT
+            self._weighed, self._total = front.costs, weight.cumsum()
+        return front.members[int(self._total.searchsorted(self._rng.random() * self._total[-1]))]
 
     def _sized(self, domain: Domain, value: Value, resizing: str) -> Value:
         rng, place = self._rng, domain.position(value)

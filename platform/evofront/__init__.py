@@ -7,12 +7,35 @@ from evofront.errors import EvofrontError, InputError, NoResultError
 
 if TYPE_CHECKING:
     from evofront.analysis.results import Results, load
+    from evofront.deploy.exporting import export
+    from evofront.deploy.predicting import predict
+    from evofront.estimator.search_cv import ParetoSearchCV
     from evofront.runner import run
+    from evofront.tuning import tune
 
-__all__ = ["EvofrontError", "InputError", "NoResultError", "Results", "load", "run"]
+__all__ = [
+    "EvofrontError",
+    "InputError",
+    "NoResultError",
+    "ParetoSearchCV",
+    "Results",
+    "export",
+    "load",
+    "predict",
+    "run",
+    "tune",
+]
 
 # Imported on first use, so that the command line and plugins start without the heavy libraries.
-_HOMES = {"Results": "analysis.results", "load": "analysis.results", "run": "runner"}
+_HOMES = {
+    "ParetoSearchCV": "estimator.search_cv",
+    "Results": "analysis.results",
+    "export": "deploy.exporting",
+    "load": "analysis.results",
+    "predict": "deploy.predicting",
+    "run": "runner",
+    "tune": "tuning",
+}
 
 
 def __getattr__(name: str) -> Any:

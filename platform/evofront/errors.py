@@ -1,7 +1,12 @@
 """The errors that reach users without a traceback, and the wording that they share."""
 
 import difflib
+import sys
+import traceback
 from collections.abc import Iterable
+from pathlib import Path
+
+_HOME = f"{Path(__file__).parent}/"
 
 
 class EvofrontError(Exception):
@@ -16,8 +21,24 @@ class InputError(EvofrontError, ValueError):
     exit_code = 2
 
 
+class PluginError(InputError):
+    """A plugin whose own code raised."""
+
+    def __init__(self, kind: str, name: str, error: BaseException) -> None:
+        cause = error if isinstance(error, EvofrontError) else f"{type(error).__name__}: {error}"
+        source = error.__cause__ if isinstance(error, EvofrontError) else error
+        frames = traceback.extract_tb(source.__traceback__) if source else []
+        own = [
+            f
+            for f in frames
+            if not f.filename.startswith((_HOME, "<", sys.prefix, sys.base_prefix))
+        ]
+        place = f" (line {own[-1].lineno}, in {own[-1].name})" if own else ""
+        super().__init__(f'the {kind} "{name}" is broken: {cause}{place}')
+
+
 class NoResultError(EvofrontError):
-    """A run in which no candidate could be scored."""
+    """A run in which no candidate could be scored, or none met the constraints."""
 
 
 def unknown(kind: str, found: object, valid: Iterable[str]) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,52 +10,67 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from evofront.errors import InputError, NoResultError, counted, listing, unknown
-from evofront.spec import registry
+from evofront.errors import InputError, NoResultError, PluginError, counted
 from evofront.spec.experiment import Experiment
 from evofront.spec.reader import Source, read_experiment
 
 if TYPE_CHECKING:
     from evofront.analysis.results import Results
     from evofront.data.table import Table
+    from evofront.execution.choice import Place
     from evofront.search.coordinator import Observer
     from evofront.search.plan import Plan
     from evofront.store.manifest import Manifest
-
-BACKENDS = ("auto", "local", "ray")
-
-
-class _Silent:
-    def note(self, message: str) -> None:
-        pass
-
-    def update(self, progress: object) -> None:
-        pass
 
 
 @dataclass(frozen=True)
 class Prepared:
     """An experiment whose tables are read and can be split as it says."""
 
+    experiment: Experiment
     tables: "dict[str, Table]"
     manifest: "Manifest"
     plans: "list[Plan]"
 
+    @property
+    def notes(self) -> list[str]:
+        return [f"{name}: {note}" for name, table in self.tables.items() for note in table.notes]
 
-def prepare(experiment: Experiment) -> Prepared:
+
+def prepare(experiment: Experiment, read: "Mapping[str, Table] | None" = None) -> Prepared:
+    """`read` has the tables, if they have been read already."""
     # Imported only now, so that a mistake in the experiment is reported without waiting for them.
     from evofront.data.sources import load_table
     from evofront.search.plan import plan_searches
     from evofront.store.manifest import Manifest
 
-    tables = {entry.name: load_table(entry) for entry in experiment.datasets}
-    manifest = Manifest.of(experiment, tables)
-    fingerprints = {name: table["fingerprint"] for name, table in manifest.tables.items()}
-    return Prepared(tables, manifest, plan_searches(experiment, tables, fingerprints))
+    task = experiment.task if "task" in experiment.model_fields_set else None
+    tables = dict(read or {entry.name: load_table(entry, task) for entry in experiment.datasets})
+    for name, table in tables.items():
+        if table.regression and task != "regression":
+            raise InputError(
+                f'{name}: the target "{table.target}" has {len(np.unique(table.labels)):,} '
+                "different numbers, so it looks like a measurement. Say `task: regression`, or "
+                "`task: classification` if they are classes"
+            )
+        if task == "regression" and not table.regression:
+            raise InputError(f"{name}: this table was saved for classification")
+    for entry in experiment.workloads:
+        if entry.needs.sources:
+            try:
+                entry.workload.estimator()
+            except Exception as error:
+                raise PluginError("workload", entry.label, error) from error
+    plans, facts = plan_searches(experiment, tables)
+    return Prepared(experiment, tables, Manifest.of(experiment, tables, facts), plans)
+
+
+def folder_name(name: str) -> str:
+    return re.sub(r"[^\w-]+", "_", name)[:100]
 
 
 def default_folder(experiment: Experiment) -> Path:
-    return Path("runs", re.sub(r"[^\w-]+", "_", experiment.name)[:100])
+    return Path("runs", folder_name(experiment.name))
 
 
 def run(
@@ -63,52 +79,79 @@ def run(
     *,
     backend: Literal["auto", "local", "ray"] = "auto",
     workers: int | None = None,
+    address: str | None = None,
+    retry_failed: bool = False,
     observer: "Observer | None" = None,
 ) -> "Results":
     """Run an experiment, given as a YAML file's path or as a dict, or resume it.
 
-    `out` is the run folder, by default `runs/NAME`. `backend` and `workers` change the speed and
-    never the results. `observer` is told of progress through `note(message)` and
+    `out` is the run folder, by default `runs/NAME`. `backend`, `workers` and a Ray cluster's
+    `address` change the speed and never the results. `retry_failed` tries the candidates that
+    failed or timed out again. `observer` is told of progress through `note(message)` and
     `update(progress)`. Raises `InputError` for bad input, and `NoResultError` if every candidate
-    failed.
+    failed or none met the constraints.
     """
-    if backend not in BACKENDS:
-        raise InputError(unknown("backend", backend, BACKENDS))
-    if workers is not None and (not isinstance(workers, int) or workers < 1):
-        raise InputError(f"workers must be a whole number from 1 up, found {workers!r}")
     if not isinstance(experiment, Experiment):
         experiment = read_experiment(experiment)
-    observer = observer or _Silent()
-    prepared = prepare(experiment)
-    for name in prepared.tables:
-        for note in prepared.tables[name].notes:
-            observer.note(f"{name}: {note}")
+    from evofront.execution.choice import Place
 
+    place = Place(backend, workers, address)
+    folder = default_folder(experiment) if out is None else Path(out)
+    return execute(prepare(experiment), folder, place, observer, retry_failed=retry_failed)
+
+
+def execute(
+    prepared: Prepared,
+    out: Path,
+    place: "Place",
+    observer: "Observer | None",
+    *,
+    retry_failed: bool = False,
+    also: Mapping[str, str] | None = None,
+) -> "Results":
+    """`also` has further files for the run folder, written once the run is sure to be its own."""
     from evofront.analysis.results import load
+    from evofront.evaluation.evaluator import Setup
     from evofront.execution.choice import BackendChoice
-    from evofront.search.coordinator import Coordinator
+    from evofront.files import write_whole
+    from evofront.search.coordinator import Coordinator, Silent
     from evofront.store.folder import RunFolder
 
-    folder, tables = RunFolder(default_folder(experiment) if out is None else out), prepared.tables
-    with folder.writing(prepared.manifest, tables) as store, ExitStack() as stack:
+    experiment, tables, observer = prepared.experiment, prepared.tables, observer or Silent()
+    for note in prepared.notes:
+        observer.note(note)
+    folder, needs = RunFolder(out), experiment.worker_needs
+    workloads = {entry.label: entry.workload for entry in experiment.workloads}
+    setup = Setup(workloads, experiment.goal, experiment.validation, experiment.resources)
+    with folder.writing(prepared.manifest, tables, needs.sources) as store, ExitStack() as stack:
+        if hasattr(observer, "opened"):
+            observer.opened(out)
+        for name, text in (also or {}).items():
+            write_whole(out / name, text)
+        if retry_failed:
+            observer.note(f"trying {counted(store.forget_failures(), 'failed evaluation')} again")
         for name in tables:
             tables[name] = _narrowed(tables[name], experiment)
-        choice = BackendChoice(
-            backend, workers, tables, experiment.validation, stack, observer.note
-        )
+        # A run that was killed may have been killed by a fit, which must not happen again.
+        isolate = folder.was_killed or _may_need_killing(prepared)
+        choice = BackendChoice(place, setup, tables, stack, observer.note, needs, isolate)
         Coordinator(prepared.plans, store, observer).run(choice)
-    results = load(folder.path)
+    results = load(out)
     if results.front.empty:
-        causes = results.trials["error"].value_counts()
-        raise NoResultError(
-            f"all {counted(int(causes.sum()), 'candidate')} failed: {listing(causes.index, 1)}"
-        )
+        raise NoResultError(results.why_empty())
     return results
+
+
+def _may_need_killing(prepared: Prepared) -> bool:
+    experiment = prepared.experiment
+    is_foreign = any(own.needs.sources or own.options.named_code() for own in experiment.workloads)
+    has_timeout = any(plan.budget.timeout for plan in prepared.plans)
+    return bool(is_foreign or has_timeout or experiment.resources.memory)
 
 
 def _narrowed(table: "Table", experiment: Experiment) -> "Table":
     """The table in single precision, if no model or median could tell."""
-    workloads = [registry.workload(entry.name) for entry in experiment.workloads]
+    workloads = [entry.workload for entry in experiment.workloads]
     if any(
         w.dtype != np.float32 or (table.lacks_numbers and not w.takes_missing) for w in workloads
     ):

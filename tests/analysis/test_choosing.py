@@ -7,6 +7,7 @@ from tables import WORKLOADS, small
 
 from evofront import InputError
 from evofront.analysis.recommendation import recommend, wilson_interval
+from evofront.spec.goal import Goal
 
 
 @pytest.mark.parametrize(("right", "rows"), [(81, 100), (0, 7), (38, 38)])
@@ -28,9 +29,9 @@ def test_the_smallest_within_one_standard_error():
     default = pd.DataFrame(
         [{"workload": "cart", "accuracy": 0.8, "size": 90, "test_accuracy": 0.75}]
     )
-    choice = recommend(points, default, 100)
+    choice = recommend(points, default, Goal(), {"test_rows": 100, "independent": True}, 4)
     assert (choice.size, choice.standard_error) == (9, pytest.approx(0.02))
-    assert "80.00% on test rows (95% interval 71.1% to 86.7%)" in str(choice)
+    assert "80.00% on test rows (95% interval 71.12% to 86.66%)" in str(choice)
     assert "+5.00 points on test rows, at 10% of the size" in str(choice)
 
 

@@ -7,11 +7,11 @@ import pytest
 from scipy import stats
 
 import evofront
-from evofront.analysis.indicators import anytime_area, igd_plus, in_plane, rising_hypervolume
+from evofront.analysis.indicators import anytime_area, igd_plus, rising_hypervolume
 from evofront.analysis.significance import judge
-from evofront.plugin import Reference
+from evofront.plugin import Reference, Scale
 
-HALF = Reference(0.5, 100)
+HALF = Reference((Scale("accuracy", -1, -0.5), Scale("size", 1, 100, log=True)))
 
 
 def test_igd_plus():
@@ -22,8 +22,8 @@ def test_igd_plus():
 
 
 def test_anytime_curve():
-    accuracy, size = np.array([0.7, 0.6, 0.9]), np.array([10, 1, 10])
-    volumes = rising_hypervolume(accuracy, size, np.array([1, 3]), HALF)
+    costs = np.array([[-0.7, 10], [-0.6, 1], [-0.9, 10]])
+    volumes = rising_hypervolume(costs, np.array([1, 3]), HALF)
     assert volumes == pytest.approx([0.4 * 0.5, 0.2 * 0.5 + 0.8 * 0.5])
     assert anytime_area(np.array([0, 3]), volumes, 4) == pytest.approx((3 * 0.2 + 0.5) / 4)
     assert anytime_area(np.array([1, 9]), volumes, 4) == pytest.approx(3 * 0.2 / 4)
@@ -34,8 +34,9 @@ def test_measures_agree_with_the_trials(run):
     comparison = results.compare()
     for search in comparison.searches.itertuples():
         trials = results.trials.query("optimizer == @search.optimizer and seed == @search.seed")
-        reference = Reference(search.error_bound, search.size_bound)
-        plane = in_plane(trials["accuracy"].to_numpy(), trials["size"].to_numpy(int), reference)
+        # 53 of wine's 133 training rows are of its largest class, and a tree has 265 nodes at most.
+        across = np.log(trials["size"].to_numpy(int)) / np.log(266)
+        plane = np.column_stack([(1 - trials["accuracy"]) / (80 / 133), across])
         curve = [moocore.hypervolume(plane[: n + 1], ref=[1, 1]) for n in range(12)]
         assert (search.hypervolume, search.anytime) == pytest.approx((curve[-1], np.mean(curve)))
         assert search.gap == search.hypervolume - search.held_out_area

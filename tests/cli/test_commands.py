@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from matplotlib.image import imread
-from tables import OPTIMIZERS, WORKLOADS
+from tables import FAMILIES, OPTIMIZERS
 
 from evofront.spec.reader import read_experiment
 
@@ -67,10 +67,10 @@ def test_check_says_how_the_data_was_read_and_runs_nothing(cli, mixed_csv):
         assert fact in output
 
 
-@pytest.mark.parametrize("name", OPTIMIZERS + WORKLOADS)
+@pytest.mark.parametrize("name", [*OPTIMIZERS, "optuna", *FAMILIES])
 def test_list_prints_yaml_that_means_the_defaults(cli, name):
     assert f"  {name} " in cli("list")[1]
-    key = "optimizers" if name in OPTIMIZERS else "workloads"
+    key = "optimizers" if name not in FAMILIES else "workloads"
     entry = cli("list", name)[1].replace("\n", "\n    ")
     Path("e.yaml").write_text(f"datasets: [iris]\n{key}:\n  - {entry}")
     spelt = read_experiment("e.yaml").resolved()[key]
@@ -104,7 +104,7 @@ def test_a_run_with_no_result_exits_1(cli):
     "arguments", [["--help"], ["run", "e.yaml"], ["check", "e.yaml"], ["list"]]
 )
 def test_help_and_mistakes_import_no_heavy_library(arguments):
-    experiment(workloads=WORKLOADS, optimizers=OPTIMIZERS, seeds=["x"])
+    experiment(workloads=FAMILIES, optimizers=OPTIMIZERS, seeds=["x"])
     command = [sys.executable, "-X", "importtime", "-m", "evofront", *arguments]
     lines = subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
     imported = {line.rpartition("|")[2].strip() for line in lines}

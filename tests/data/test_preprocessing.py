@@ -4,10 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evofront.data.preprocessing import preprocessor, transform
-from evofront.data.splits import split
+from evofront.data.preprocessing import origins, preprocessor, transform
 from evofront.data.table import Table
-from evofront.spec.experiment import Validation
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -27,13 +25,9 @@ def test_transform_equals_the_documented_pipeline(seed, rows, values, missing, i
     frame = pd.DataFrame(cells, columns=table.columns)
     for name in "ac":
         frame[name] = frame[name].map(dict(enumerate(words))).astype(object)
-    plain = preprocessor(["b", "d"], ["a", "c"], impute=impute)
+    plain = preprocessor(table, impute=impute)
     X, X_held = transform(table, cells[:rows], cells[rows:], impute=impute, dtype=float)
     np.testing.assert_array_equal(X, plain.fit_transform(frame[:rows]))
     np.testing.assert_array_equal(X_held, plain.transform(frame[rows:]))
-
-
-def test_a_class_of_one_row_goes_to_training():
-    labels = np.array([2] + [0, 1] * 20)
-    splits = split(labels, Validation(), 0)
-    assert 0 in splits.train and sorted([*splits.train, *splits.test]) == list(range(41))
+    sources = [name.partition("__")[2][0] for name in plain.get_feature_names_out()]
+    assert [table.columns[i] for i in origins(table, np.arange(rows))] == sources

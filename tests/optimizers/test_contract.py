@@ -10,11 +10,11 @@ from evofront.testing import OPTIMIZER_CHECKS, drive, toy_problem
 
 
 def test_all_installed_optimizers_are_checked():
-    assert sorted(OPTIMIZERS) == list(registry.installed("optimizer"))
+    assert sorted([*OPTIMIZERS, "optuna"]) == list(registry.installed("optimizer"))
 
 
 @pytest.mark.parametrize("check", OPTIMIZER_CHECKS)
-@pytest.mark.parametrize("name", OPTIMIZERS)
+@pytest.mark.parametrize("name", [*OPTIMIZERS, "optuna"])
 def test_contract(name, check):
     check(registry.optimizer(name))
 
@@ -39,9 +39,8 @@ def median_hypervolume(name):
     problem, found = toy_problem(), []
     for seed in range(7):
         outcomes = drive(registry.optimizer(name), problem, 200, seed=seed)
-        accuracy, size = np.array([outcome.own for outcome in outcomes]).T
-        best = nondominated(accuracy, size)
-        found.append(problem.reference.area(accuracy[best], size[best]))
+        costs = np.array([outcome.own for outcome in outcomes])
+        found.append(problem.reference.area(costs[nondominated(costs)]))
     return np.median(found)
 
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from evofront.evaluation.fits import Fit, summarize
 from evofront.plugin import Choice, Range, Space
 from evofront.spec import registry
+from evofront.spec.goal import Goal
 from evofront.testing import drive, toy_problem
 from evofront_optimizers.fga import Fluid
 from evofront_optimizers.gatc import MAPS, Chaotic
@@ -126,21 +127,17 @@ def test_the_first_population_holds_the_default(name):
 
 
 def curve(*points):
-    if not points:
-        return summarize({}, {}, [Fit.failure("no")], 1)[0]
-    accuracy, size = map(np.array, zip(*points, strict=True))
-    return summarize({}, {"n": size}, [Fit(accuracy, size, 0)] * 2, 1)[0]
+    fit = Fit(np.array(points, dtype=float).T) if points else Fit.failure("no")
+    return summarize({}, {"n": np.arange(len(points))}, [fit] * 2, 1, Goal()).outcome
 
 
 def test_rankings():
-    beaten, failed = curve((0.7, 30)), curve()
+    beaten, failed, reference = curve((0.7, 30)), curve(), toy_problem().reference
     by_one_point = curve((0.5, 5), (0.95, 41))
-    order = pareto_order([beaten, failed, curve((0.6, 3)), curve((0.8, 9)), by_one_point])
+    order = pareto_order(
+        [beaten, failed, curve((0.6, 3)), curve((0.8, 9)), by_one_point], reference
+    )
     assert (set(order[:2]), order[2:]) == ({2, 4}, [3, 0, 1])  # the ends are least crowded
     # 80 + 1/9 beats 80 + 1/11, and 79.5 + 1/1 beats both.
-    assert scalar_order([failed, curve((0.8, 11)), curve((0.8, 9)), curve((0.795, 1))]) == [
-        3,
-        2,
-        1,
-        0,
-    ]
+    curves = [failed, curve((0.8, 11)), curve((0.8, 9)), curve((0.795, 1))]
+    assert scalar_order(curves, reference) == [3, 2, 1, 0]

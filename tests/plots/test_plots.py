@@ -9,15 +9,16 @@ from tables import HOSTILE
 
 from evofront import InputError, plots
 from evofront.plots.contests import attainment_surfaces
+from evofront.spec.goal import Goal
 
-OF_A_MODEL = ("tree", "feature_importances", "confusion_matrix")
+OF_A_MODEL = ("tree", "feature_importances", "confusion_matrix", "decision_boundary", "predictions")
 
 
 def subject(results, name):
     return results.refit(results.front.iloc[-1]) if name in OF_A_MODEL else results
 
 
-@pytest.mark.parametrize("name", plots.__all__)
+@pytest.mark.parametrize("name", [own for own in plots.__all__ if own not in OF_A_MODEL[-2:]])
 def test_a_plot_draws_on_the_given_axes_and_shows_names_as_text(hostile, name):
     figure = Figure()
     mine, other = figure.subplots(1, 2)
@@ -49,7 +50,16 @@ def test_attainment():
     points = pd.DataFrame(
         [(0, 3, 0.6), (0, 9, 0.9), (1, 3, 0.7), (2, 5, 0.8)], columns=["seed", "size", "accuracy"]
     )
-    sizes, surfaces = attainment_surfaces(points)
+    sizes, surfaces = attainment_surfaces(points, Goal())
     assert sizes.tolist() == [3, 5, 9]
     # What one, two and all three of the seeds reach.
     np.testing.assert_allclose(surfaces, [[0.7, 0.8, 0.9], [0.6, 0.7, 0.8], [np.nan, 0.6, 0.7]])
+
+
+def test_the_decision_boundary_shows_the_models_own_regions(run):
+    results = run(datasets=[{"generate": {"boundary": "circle"}}], workloads="svm")
+    ax = plots.decision_boundary(results.refit(results.front.iloc[-1])).axes[0]
+    regions = ax.images[0].get_array()
+    assert (regions[0, 0], regions[125, 125]) == (1, 0)
+    assert np.mean(regions == 0) == pytest.approx(np.pi * 0.5 / 2.16**2, abs=0.02)
+    assert "true boundary" in [own.get_text() for own in ax.get_legend().get_texts()]

@@ -4,25 +4,32 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evofront.plugin import Bar, Reference, nondominated
+from evofront.plugin import Bar, Reference, Scale, nondominated
 
-points = st.lists(st.tuples(st.integers(0, 20), st.integers(1, 150)), min_size=1, max_size=30)
+SCALES = (Scale("accuracy", -1, -0.4), Scale("size", 1, 100, True), Scale("depth", 1, 9, True))
+point = st.tuples(st.integers(0, 20), st.integers(1, 150), st.integers(1, 12))
 
 
-@given(points)
-def test_front_and_hypervolume_agree_with_moocore(points):
-    hits, size = np.array(points).T
-    accuracy = hits / 20
-    plane = np.column_stack([(1 - accuracy) / 0.6, np.log(size) / np.log(100)])
-    best = nondominated(accuracy, size)
-    assert sorted(map(tuple, plane[best])) == sorted(map(tuple, moocore.filter_dominated(plane)))
-    area = Reference(0.6, 100).area(accuracy[best], size[best])
-    assert area == pytest.approx(moocore.hypervolume(plane, ref=[1, 1]), abs=1e-12)
+@given(st.lists(point, min_size=1, max_size=30), st.integers(1, 3))
+def test_front_and_hypervolume_agree_with_moocore(points, objectives):
+    hits, size, depth = np.array(points).T
+    cube = np.column_stack(
+        [(1 - hits / 20) / 0.6, np.log(size) / np.log(100), np.log(depth) / np.log(9)]
+    )
+    cube[:, objectives:] = 0
+    costs = np.column_stack([-hits / 20, size, depth])[:, :objectives]
+    best = nondominated(costs)
+    assert sorted(map(tuple, cube[best])) == sorted(map(tuple, moocore.filter_dominated(cube)))
+    assert (np.diff(hits[best]) >= 0).all()
+    area = Reference(SCALES[:objectives]).area(costs[best])
+    assert area == pytest.approx(moocore.hypervolume(cube, ref=[1, 1, 1]), abs=1e-12)
 
 
 def test_held_out_area_keeps_a_step_that_falls():
     # Half the width at height 0.8, then half at 0.4.
-    assert Reference(0.5, 100).area(np.array([0.9, 0.7]), np.array([1, 10])) == pytest.approx(0.6)
+    reference = Reference((Scale("accuracy", -1, -0.5), SCALES[1]))
+    front = np.array([[-0.8, 1], [-0.85, 10]])
+    assert reference.area(front, np.array([-0.9, -0.7])) == pytest.approx(0.6)
 
 
 @pytest.mark.parametrize(
@@ -37,5 +44,5 @@ def test_held_out_area_keeps_a_step_that_falls():
     ],
 )
 def test_bar(accuracy, size, rejected):
-    bar = Bar(np.array([3, 9]), np.array([[0.6, 0.7], [0.8, 0.9]]), (0.05, 0.0))
-    assert bar.rejects(np.array(accuracy), np.array(size)) is rejected
+    bar = Bar(np.array([3, 9]), -np.array([[0.6, 0.7], [0.8, 0.9]]), (0.05, 0.0))
+    assert bar.rejects(-np.array(accuracy), np.array(size)) is rejected

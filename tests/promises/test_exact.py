@@ -109,6 +109,7 @@ def test_a_sweep_yields_only_points_inside_the_space(run):
 def test_the_run_folder_gives_back_the_table_and_its_preprocessor(run, mixed_csv):
     results = run(datasets=[mixed_csv], validation={"test": 0})
     X, y = results.table("mixed")
+    assert y.tolist() == pd.read_csv(mixed_csv)["kind"].tolist()
     point = results.front.iloc[-1]
     encoded = results.preprocessor("mixed", "cart").fit_transform(X)
     assert nodes(DecisionTreeClassifier(**point["params"]).fit(encoded, y)) == point["size"]

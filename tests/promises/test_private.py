@@ -25,7 +25,7 @@ def living(processes):
     return alive
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_ray_stays_on_loopback_and_leaves_nothing_behind(tmp_path, stop):
     folder = tmp_path / "run"
     process = start_run(ENDLESS, folder, "--backend", "ray", "--workers", "2")
@@ -51,9 +51,10 @@ def test_ray_stays_on_loopback_and_leaves_nothing_behind(tmp_path, stop):
     finally:
         process.kill()
     assert len(addresses) > 5 and [a for a in addresses if not is_loopback(a)] == []
-    deadline = time.monotonic() + 45
-    while living(family) and time.monotonic() < deadline:
+    deadline = time.monotonic() + 20
+    while (living(family) or home.exists()) and time.monotonic() < deadline:
         time.sleep(0.1)
-    assert living(family) == []
-    assert process.returncode == 130 and not home.exists()
-    assert "on the front" in output and "To resume: evofront run" in messages
+    assert living(family) == [] and not home.exists()
+    if stop != signal.SIGKILL:
+        assert process.returncode == 130
+        assert "on the front" in output and "To resume: evofront run" in messages

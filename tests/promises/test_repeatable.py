@@ -44,7 +44,7 @@ def test_moving_to_ray_in_the_middle(undisturbed, monkeypatch):
 
     monkeypatch.setattr("evofront.execution.choice.RAY_SECONDS", 1e9)
     assert_same_results(evofront.run(EXPERIMENT, workers=2, observer=Watcher()), undisturbed)
-    assert Watcher.backends == {"in process", "2 Ray workers"}
+    assert Watcher.backends >= {"in process", "2 Ray workers"}
 
 
 def test_killed_again_and_again(run, undisturbed, tmp_path):

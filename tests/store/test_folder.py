@@ -1,11 +1,12 @@
 import json
+import resource
 import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
 from filelock import FileLock
-from tables import assert_same_results, mixed_frame
+from tables import assert_same_results, mixed_frame, start_run
 
 import evofront
 from evofront import EvofrontError, InputError
@@ -44,6 +45,8 @@ def test_more_seeds_extend_a_run(run):
     [
         ({"validation": {"folds": 3}}, "validation.folds was 5, and is now 3"),
         ({"sweep": False}, "sweep was True"),
+        ({"objectives": ["f1_macro", "size"]}, "objectives was"),
+        ({"constraints": "size <= 5"}, "constraints.size was not set"),
         ({"optimizers": [{"name": "auto", "in_flight": 1}]}, "optimizers.auto.in_flight"),
         ({"workloads": [{"name": "cart", "space": {"max_depth": 3}}]}, "workloads.cart.space"),
         ({"seeds": [1]}, 'the seed "0", which is no longer listed'),
@@ -91,7 +94,7 @@ def test_a_damaged_store_is_reported_and_left_as_it_is(run):
     store = run("same").path / "store.sqlite"
     store.write_bytes(b"not a database" * 100)
     for attempt in (lambda: run("same"), lambda: evofront.load("same")):
-        with pytest.raises(EvofrontError, match="the store cannot be used"):
+        with pytest.raises(EvofrontError, match="the store is damaged"):
             attempt()
     assert store.read_bytes() == b"not a database" * 100
 
@@ -101,3 +104,35 @@ def test_a_newer_format_asks_for_an_upgrade(run):
         connection.execute("PRAGMA user_version = 99")
     with pytest.raises(InputError, match="Upgrade evofront"):
         evofront.load("same")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[:9000],
+        lambda data: data[:8192] + bytes(4096) + data[12288:],
+    ],
+)
+def test_a_store_that_is_cut_or_partly_overwritten_is_not_written_to(run, damage):
+    store = run("same").path / "store.sqlite"
+    store.write_bytes(damaged := damage(store.read_bytes()))
+    with pytest.raises(EvofrontError, match="the store is damaged"):
+        run("same", budget={"evaluations": 20})
+    assert store.read_bytes() == damaged
+
+
+def test_a_disk_that_fills_loses_nothing(run, tmp_path):
+    def fill():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
+
+    experiment = {"datasets": ["wine"], "budget": {"evaluations": 60}}
+    process = start_run(experiment, tmp_path / "full", preexec_fn=fill)
+    messages = process.communicate()[1]
+    assert (
+        process.returncode == 1
+        and "If the disk is full" in messages
+        and "Traceback" not in messages
+    )
+    assert 0 < len(evofront.load("full").trials) < 60
+    assert_same_results(run("full", **experiment), run(**experiment))

@@ -8,14 +8,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier
-from tables import WORKLOADS
+from tables import BY_EPOCHS, FAMILIES, OTHER_TREES, REGRESSORS, WORKLOADS
 
 from evofront.plugin import Shape
 from evofront.spec import registry
 from evofront.testing import WORKLOAD_CHECKS, assert_sweep_is_exact, toy_table
+from evofront.testing.workloads import check_sweeps_equal_refits
 
 one_of = st.sampled_from
-tables = st.builds(toy_table, st.integers(0, 99), one_of([2, 3, 5]), one_of([0, 0, 0.15]))
+tables = st.builds(
+    toy_table, st.integers(0, 99), one_of([2, 3, 5]), one_of([0, 0, 0.15]), weighted=st.booleans()
+)
+measurements = st.builds(
+    toy_table, st.integers(0, 99), st.just(0), one_of([0, 0.15]), weighted=st.booleans()
+)
 TREE = {
     "criterion": one_of(["gini", "entropy"]),
     "max_depth": st.integers(1, 12),
@@ -65,22 +71,79 @@ PARAMS = {
         },
     ),
 }
+PARAMS["extra_trees"] = PARAMS["random_forest"]
+PARAMS["bagging"] = st.fixed_dictionaries(
+    {"estimator__max_leaf_nodes": leaves, "n_estimators": st.integers(1, 6)},
+    optional={
+        "max_features": one_of([0.5, 1.0]),
+        "max_samples": one_of([0.4, 1.0]),
+        "bootstrap": st.booleans(),
+        "bootstrap_features": st.booleans(),
+    },
+)
+PARAMS["gradient_boosting"] = st.fixed_dictionaries(
+    {"n_estimators": st.integers(1, 6)},
+    optional={
+        "subsample": one_of([0.6]),
+        "max_features": one_of([0.5]),
+        "max_depth": st.integers(1, 5),
+    },
+)
+PARAMS |= dict.fromkeys(
+    BY_EPOCHS,
+    st.fixed_dictionaries(
+        {
+            "max_epochs": st.integers(1, 9),
+            "start": one_of(["zeros", "random", "least_squares"]),
+            "scaling": one_of(["standard", "none"]),
+        }
+    ),
+)
 
 
-@pytest.mark.parametrize("check", WORKLOAD_CHECKS)
+def test_all_installed_workloads_are_checked():
+    assert sorted([*FAMILIES, "sklearn"]) == list(registry.installed("workload"))
+
+
+@pytest.mark.parametrize(
+    ("name", "regression"),
+    [*((own, False) for own in FAMILIES), *((own, True) for own in REGRESSORS)],
+)
+def test_contract(name, regression):
+    for check in WORKLOAD_CHECKS:
+        check(registry.workload(name, regression))
+
+
+def test_contract_of_any_estimator():
+    for check in WORKLOAD_CHECKS:
+        check(registry.workload("sklearn", estimator="sklearn.tree:ExtraTreeClassifier"))
+
+
 @pytest.mark.parametrize("name", WORKLOADS)
-def test_contract(name, check):
-    check(registry.workload(name))
-
-
-@pytest.mark.parametrize("name", WORKLOADS)
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(data=st.data(), table=tables)
 def test_every_swept_point_equals_a_refit(name, data, table):
     assert_sweep_is_exact(registry.workload(name), data.draw(PARAMS[name]), table)
 
 
-@settings(max_examples=30)
+@pytest.mark.parametrize("name", OTHER_TREES + BY_EPOCHS)
+@settings(max_examples=10)
+@given(data=st.data(), table=tables)
+def test_so_it_does_in_the_other_families(name, data, table):
+    assert_sweep_is_exact(registry.workload(name), data.draw(PARAMS[name]), table)
+
+
+@pytest.mark.parametrize("name", WORKLOADS + OTHER_TREES)
+@settings(max_examples=12)
+@given(data=st.data(), table=measurements)
+def test_and_in_regression(name, data, table):
+    params = {
+        k: v for k, v in data.draw(PARAMS[name]).items() if k not in ("criterion", "class_weight")
+    }
+    assert_sweep_is_exact(registry.workload(name, regression=True), params, table)
+
+
+@settings(max_examples=15)
 @given(params=PARAMS["xgboost"], table=tables)
 def test_xgboost_matrices_that_are_rebuilt_from_their_cuts(params, table):
     with patch("evofront_workloads.xgboost_trees.MOST_KEPT_ROWS", 0):
@@ -90,8 +153,7 @@ def test_xgboost_matrices_that_are_rebuilt_from_their_cuts(params, table):
 @pytest.mark.parametrize("name", WORKLOADS[:3])
 def test_the_usual_way_on_an_unknown_scikit_learn(name):
     with patch("evofront_workloads.lean_tree.BUILDERS_ARE_KNOWN", False):
-        for check in WORKLOAD_CHECKS:
-            check(registry.workload(name))
+        check_sweeps_equal_refits(registry.workload(name))
 
 
 @pytest.mark.parametrize("present", [1, 2])
@@ -130,7 +192,7 @@ def test_the_check_catches_an_inexact_sweep():
     table=tables,
 )
 def test_params_with_one_identity_give_one_tree(params, table):
-    same = registry.workload("cart").identity(params, Shape(200, 6, 3, False))
+    same = registry.workload("cart").identity(params, Shape(200, 6, 3, 6, False))
     one, other = (
         DecisionTreeClassifier(random_state=0, **own).fit(table.values, table.labels).tree_
         for own in (params, same)

@@ -1,14 +1,15 @@
 """AdaBoost over decision trees, swept over `n_estimators`."""
 
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from evofront.plugin import Axes, Fold, Params, Shape, Space, Sweep, Workload
-from evofront_workloads.trees import TREE_DEFAULTS, most_nodes
+from evofront.plugin import Array, Axes, Floats, Fold, Ints, Outputs, Params, Shape, Sweep
+from evofront_workloads.trees import TREE_DEFAULTS, TreeOutline, Trees, count_trees
 
 
-class AdaBoost(Workload):
+class AdaBoost(Trees):
     """Boosted trees (scikit-learn's AdaBoostClassifier)."""
 
     space = {
@@ -16,8 +17,8 @@ class AdaBoost(Workload):
         "estimator__max_depth": {"low": 1, "high": 6},
         "learning_rate": {"low": 0.01, "high": 2.0, "log": True},
     }
-    fixed: ClassVar[Params] = {"estimator__max_depth": 1, "random_state": 0}
-    defaults: ClassVar[Params] = {
+    fixed = {"estimator__max_depth": 1, "random_state": 0}
+    defaults = {
         **{f"estimator__{name}": value for name, value in TREE_DEFAULTS.items()},
         "estimator__splitter": "best",
         "n_estimators": 50,
@@ -25,19 +26,23 @@ class AdaBoost(Workload):
         **fixed,
     }
     sizing = {"n_estimators": 1.003}
-    dtype = np.float32
+    prefix = "estimator__"
+
+    def __init__(self, **keys: Any) -> None:
+        super().__init__(**keys)
+        if self.regression:
+            self.fixed = self.fixed | {"estimator__max_depth": 3}
+            self.defaults |= self.fixed | {"loss": "linear"}
 
     def estimator(self) -> Any:
-        from sklearn.ensemble import AdaBoostClassifier
-        from sklearn.tree import DecisionTreeClassifier
+        from sklearn import ensemble, tree
 
-        return AdaBoostClassifier(DecisionTreeClassifier(max_depth=1))
+        if self.regression:
+            return ensemble.AdaBoostRegressor(tree.DecisionTreeRegressor(max_depth=3))
+        return ensemble.AdaBoostClassifier(tree.DecisionTreeClassifier(max_depth=1))
 
-    def size(self, model: Any) -> int:
-        return sum(tree.tree_.node_count for tree in model.estimators_)
-
-    def size_bound(self, space: Space, shape: Shape) -> float:
-        return space.largest("n_estimators", 50) * most_nodes(space, shape, "estimator__", 1)
+    def outlines(self, model: Any) -> list[TreeOutline]:
+        return [TreeOutline(tree.tree_) for tree in model.estimators_]
 
     def starts(self, shape: Shape) -> list[Params]:
         rows = [(1, 2, 1.0), (1, 3, 1.0)]
@@ -52,23 +57,53 @@ class AdaBoost(Workload):
         return ("n_estimators",)
 
     def sweep(self, params: Params, axes: Axes, fold: Fold) -> Sweep:
-        from evofront_workloads.lean_tree import LeanTree
+        from evofront_workloads.lean_tree import lean_tree
 
-        model = type(self.estimator())(LeanTree(max_depth=1)).set_params(**params)
-        model.estimator.checked()
-        model.fit(fold.X, fold.y)
-        trees, weights = [tree.tree_ for tree in model.estimators_], model.estimator_weights_
-        classes = np.arange(model.n_classes_)
-        against = -1 / max(len(classes) - 1, 1)
-        votes = np.zeros((len(fold.X_held), len(classes)))
-        hits = np.empty(len(trees), dtype=np.int64)
-        # SAMME's vote, in the library's order of operations, without its checks at each stage.
-        for stage, tree in enumerate(trees):
+        model = self.estimator()
+        model.estimator = lean_tree(self.regression, max_depth=model.estimator.max_depth)
+        model.set_params(**params).estimator.checked()
+        trees = self.outlines(self.fit(model, fold.X, fold.y, fold.weights))
+        # A fit that stopped early is the same model for every larger `n_estimators`.
+        ends = np.minimum(axes.get("n_estimators", [len(trees)]), len(trees))
+        outputs = _medians if self.regression else _votes
+        return Sweep(
+            lambda methods: outputs(methods, model, ends, fold.X_held),
+            lambda name: count_trees(name, trees, fold.origin, ends),
+        )
+
+
+def _votes(methods: Sequence[str], model: Any, ends: Ints, X: Floats) -> Outputs:
+    """SAMME's vote, in the library's order of operations, without its checks at each stage."""
+    classes, weights = np.arange(model.n_classes_), model.estimator_weights_
+    against = -1 / max(len(classes) - 1, 1)
+    votes, done = np.zeros((X.shape[0], len(classes))), 0
+    for stop, end in enumerate(ends.tolist()):
+        for stage in range(done, end):
+            tree = model.estimators_[stage].tree_
             chosen = tree.value[:, 0].argmax(axis=1)[:, None] == classes
             ballots = np.where(chosen, weights[stage], against * weights[stage])
-            votes += ballots.take(tree.apply(fold.X_held), axis=0)
-            predicted = (votes / weights[: stage + 1].sum()).argmax(axis=1)
-            hits[stage] = np.count_nonzero(predicted == fold.y_held)
-        # A fit that stopped early is the same model for every larger `n_estimators`.
-        stages = np.minimum(axes.get("n_estimators", [len(trees)]), len(trees)) - 1
-        return Sweep(hits[stages], np.cumsum([tree.node_count for tree in trees])[stages])
+            votes += ballots.take(tree.apply(X), axis=0)
+        done, shares = end, votes / weights[:end].sum()
+        yield stop, [_from_votes(method, shares) for method in methods]
+
+
+def _from_votes(method: str, shares: Floats) -> Array:
+    from sklearn.utils.extmath import softmax
+
+    classes = shares.shape[1]
+    if method == "predict":
+        return np.asarray(shares.argmax(axis=1))
+    if method == "predict_proba":
+        return np.asarray(softmax(shares / max(classes - 1, 1)))
+    return shares[:, 1] - shares[:, 0] if classes == 2 else shares
+
+
+def _medians(methods: Sequence[str], model: Any, ends: Ints, X: Floats) -> Outputs:
+    """The weighted median of the first stages. The library's own would predict each stage anew."""
+    stages = np.column_stack([tree.predict(X) for tree in model.estimators_])
+    rows = np.arange(len(stages))
+    for stop, end in enumerate(ends.tolist()):
+        order = stages[:, :end].argsort(axis=1)
+        below = model.estimator_weights_[order].cumsum(axis=1)
+        middle = (below >= 0.5 * below[:, -1:]).argmax(axis=1)
+        yield stop, [stages[rows, order[rows, middle]]]

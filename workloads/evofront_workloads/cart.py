@@ -4,11 +4,23 @@ from typing import Any
 
 import numpy as np
 
-from evofront.plugin import Axes, Fold, Params, Shape, Space, Sweep, Workload
-from evofront_workloads.trees import TREE_DEFAULTS, can_cut, most_nodes, parents, tree_identity
+from evofront.plugin import Axes, Fold, Ints, Params, Shape, Space, Sweep
+from evofront_workloads.trees import (
+    TREE_DEFAULTS,
+    UNCUT,
+    TreeOutline,
+    Trees,
+    averaged,
+    can_cut,
+    count_trees,
+    parents,
+    tree_identity,
+)
+
+ONE = np.array([1])
 
 
-class Cart(Workload):
+class Cart(Trees):
     """One decision tree (scikit-learn's DecisionTreeClassifier)."""
 
     space = {
@@ -24,18 +36,17 @@ class Cart(Workload):
     sizing = {"max_leaf_nodes": 1.003}
     smallest = {"max_leaf_nodes": 2}
     takes_missing = True
-    dtype = np.float32
 
     def estimator(self) -> Any:
-        from sklearn.tree import DecisionTreeClassifier
+        from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-        return DecisionTreeClassifier()
+        return DecisionTreeRegressor() if self.regression else DecisionTreeClassifier()
 
-    def size(self, model: Any) -> int:
-        return int(model.tree_.node_count)
+    def outlines(self, model: Any) -> list[TreeOutline]:
+        return [TreeOutline(model.tree_)]
 
-    def size_bound(self, space: Space, shape: Shape) -> float:
-        return most_nodes(space, shape)
+    def most_trees(self, space: Space, shape: Shape) -> float:
+        return 1
 
     def starts(self, shape: Shape) -> list[Params]:
         many, some = max(8, shape.rows // 8), max(8, shape.rows // 30)
@@ -67,26 +78,34 @@ class Cart(Workload):
         return ("max_leaf_nodes",) if can_cut(params) else ()
 
     def sweep(self, params: Params, axes: Axes, fold: Fold) -> Sweep:
-        from evofront_workloads.lean_tree import LeanTree
+        from evofront_workloads.lean_tree import lean_tree
 
-        model = LeanTree(**params).checked()
+        model = lean_tree(self.regression, **params).checked()
         # scikit-learn finds missing values as part of checking its input.
         has_missing = fold.keep("has_missing", lambda: bool(np.isnan(fold.X.min())))
-        tree = model.fit(fold.X, fold.y, check_input=has_missing).tree_
-        nodes, leaf = tree.node_count, tree.apply(fold.X_held)
-        vote = tree.value[:, 0].argmax(axis=1)
-        if not axes:
-            return Sweep(np.array([np.count_nonzero(vote[leaf] == fold.y_held)]), np.array([nodes]))
+        trees = self.outlines(model.fit(fold.X, fold.y, fold.weights, check_input=has_missing))
+        limits = 2 * axes["max_leaf_nodes"] - 1 if axes else UNCUT
+        return Sweep(
+            lambda methods: averaged(methods, trees, ONE, limits, fold.X_held, self.regression),
+            lambda name: count_trees(name, trees, fold.origin, ONE, limits),
+            lambda: _hits(model.tree_, limits, fold),
+        )
 
-        # Count the held rows of each class in each leaf, then add them up toward the root.
-        width = tree.max_n_classes + 1
-        counts = np.bincount(leaf * width + (fold.y_held + 1), minlength=nodes * width)
-        counts = counts.reshape(nodes, width)
-        split = parents(tree)[1::2]
-        for left, parent in zip(range(nodes - 2, 0, -2), split[::-1].tolist(), strict=True):
-            counts[parent] = counts[left] + counts[left + 1]
-        right = counts[np.arange(nodes), vote + 1]
-        # Each split trades its node's correct rows for its two children's.
-        hits = np.concatenate([right[:1], right[1::2] + right[2::2] - right[split]]).cumsum()
-        leaves = np.minimum(axes["max_leaf_nodes"], len(hits))
-        return Sweep(hits[leaves - 1], 2 * leaves - 1)
+
+def _hits(tree: Any, limits: Ints, fold: Fold) -> Ints:
+    nodes, leaf = tree.node_count, tree.apply(fold.X_held)
+    vote = tree.value[:, 0].argmax(axis=1)
+    if limits is UNCUT:
+        return np.array([np.count_nonzero(vote[leaf] == fold.y_held)])
+
+    # Count the held rows of each class in each leaf, then add them up toward the root.
+    width = tree.max_n_classes + 1
+    counts = np.bincount(leaf * width + (fold.y_held + 1), minlength=nodes * width)
+    counts = counts.reshape(nodes, width)
+    split = parents(tree)[1::2]
+    for left, parent in zip(range(nodes - 2, 0, -2), split[::-1].tolist(), strict=True):
+        counts[parent] = counts[left] + counts[left + 1]
+    right = counts[np.arange(nodes), vote + 1]
+    # Each split trades its node's correct rows for its two children's.
+    hits: Ints = np.concatenate([right[:1], right[1::2] + right[2::2] - right[split]]).cumsum()
+    return np.asarray(hits[np.minimum(limits, nodes) // 2])

@@ -9,11 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 import sklearn
-from sklearn.tree import DecisionTreeClassifier, _classes
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, _classes
 
-_PLAIN = DecisionTreeClassifier()
-_NAMES = tuple(_PLAIN.get_params())
-_TAGS = _PLAIN.__sklearn_tags__()
 _NO_LIMIT = np.iinfo(np.int32).max
 
 BUILDERS_ARE_KNOWN = sklearn.__version__.startswith("1.9.")
@@ -28,8 +25,15 @@ class _PerThread(threading.local):
 _OWN = _PerThread()
 
 
-class LeanTree(DecisionTreeClassifier):  # type: ignore[misc]
+class _Lean(_classes.BaseDecisionTree):  # type: ignore[misc]
     """For what a fold holds: float32 features, and labels from 0 to K - 1 with each present."""
+
+    plain_names: tuple[str, ...]
+    plain_tags: Any
+
+    def __init_subclass__(cls) -> None:
+        plain = cls.__bases__[-1]()
+        cls.plain_names, cls.plain_tags = tuple(plain.get_params()), plain.__sklearn_tags__()
 
     def __sklearn_clone__(self) -> Self:
         # A shallow copy will do, since an ensemble clones only its unfitted template.
@@ -38,10 +42,10 @@ class LeanTree(DecisionTreeClassifier):  # type: ignore[misc]
         return twin
 
     def __sklearn_tags__(self) -> Any:
-        return _TAGS
+        return self.plain_tags
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _NAMES}
+        return {name: getattr(self, name) for name in self.plain_names}
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, check_input: bool = False) -> Any:
         return self._fit(X, y, sample_weight, check_input=check_input)
@@ -52,8 +56,9 @@ class LeanTree(DecisionTreeClassifier):  # type: ignore[misc]
             self._validate_params()
         return self
 
-    def predict(self, X: Any) -> Any:
-        return np.argmax(self.tree_.value[:, 0], axis=1).take(self.tree_.apply(X))
+    def _criterion(self, y: Any) -> tuple[Any, Any]:
+        """The library's criterion, and the number of classes as its `Tree` wants it."""
+        raise NotImplementedError
 
     def _is_ordinary(self) -> bool:
         """Whether the params can go to the builder as they are."""
@@ -61,17 +66,18 @@ class LeanTree(DecisionTreeClassifier):  # type: ignore[misc]
             type(self.min_samples_leaf) is type(self.min_samples_split) is int
             and type(self.random_state) is int
             and (self.max_features is None or type(self.max_features) is float)
+            and self.criterion in ("gini", "entropy", "squared_error")
             and not (self.class_weight or self.ccp_alpha or self.min_weight_fraction_leaf)
         )
 
     def _fit(self, X: Any, y: Any, sample_weight: Any = None, **keys: Any) -> Any:
+        keys["check_input"] |= not isinstance(X, np.ndarray)
         if not BUILDERS_ARE_KNOWN or keys["check_input"] or not self._is_ordinary():
             return super()._fit(X, y, sample_weight, **keys)
-        self.classes_ = np.arange(int(y.max()) + 1)
-        classes, features = np.array([len(self.classes_)], dtype=np.intp), X.shape[1]
+        (criterion, classes), features = self._criterion(y), X.shape[1]
         _OWN.generator.seed(self.random_state)
         splitter = _classes.DENSE_SPLITTERS[self.splitter](
-            _classes.CRITERIA_CLF[self.criterion](1, classes),
+            criterion,
             max(1, int((self.max_features or 1) * features)),
             self.min_samples_leaf,
             0.0,
@@ -92,3 +98,25 @@ class LeanTree(DecisionTreeClassifier):  # type: ignore[misc]
             keys.get("missing_values_in_feature_mask"),
         )
         return self
+
+
+class LeanClassifier(_Lean, DecisionTreeClassifier):  # type: ignore[misc]
+    def _criterion(self, y: Any) -> tuple[Any, Any]:
+        self.classes_ = np.arange(int(y.max()) + 1)
+        classes = np.array([len(self.classes_)], dtype=np.intp)
+        return _classes.CRITERIA_CLF[self.criterion](1, classes), classes
+
+    def predict(self, X: Any) -> Any:
+        return np.argmax(self.tree_.value[:, 0], axis=1).take(self.tree_.apply(X))
+
+
+class LeanRegressor(_Lean, DecisionTreeRegressor):  # type: ignore[misc]
+    def _criterion(self, y: Any) -> tuple[Any, Any]:
+        return _classes.CRITERIA_REG[self.criterion](1, len(y)), np.ones(1, dtype=np.intp)
+
+    def predict(self, X: Any) -> Any:
+        return self.tree_.value[:, 0, 0].take(self.tree_.apply(X))
+
+
+def lean_tree(regression: bool, **params: Any) -> Any:
+    return (LeanRegressor if regression else LeanClassifier)(**params)

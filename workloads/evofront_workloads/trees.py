@@ -1,16 +1,20 @@
-"""What the workloads on scikit-learn's trees share.
+"""What the workloads made of trees share.
 
-With an integer `max_leaf_nodes` a tree grows best-first and numbers its nodes as they appear, so
-the tree with L leaves is the nodes with an id below 2L - 1. With None it grows depth-first, and
-pruning by `ccp_alpha` depends on the whole tree: neither contains its smaller versions.
+With an integer `max_leaf_nodes` a scikit-learn tree grows best-first and numbers its nodes as they
+appear, so the tree with L leaves is the nodes with an id below 2L - 1. With None it grows
+depth-first, and pruning by `ccp_alpha` depends on the whole tree: neither contains its smaller
+versions.
 """
 
 import math
-from typing import Any
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 
-from evofront.plugin import Ints, Params, Shape, Space
+from evofront.plugin import Floats, Ints, Outputs, Params, Shape, Space, Workload
 
 TREE_DEFAULTS: Params = {
     "criterion": "gini",
@@ -24,10 +28,14 @@ TREE_DEFAULTS: Params = {
     "ccp_alpha": 0.0,
     "class_weight": None,
 }
+UNCUT = np.array([2**62])
+MOST_CELLS = 2**19
+"""As many cuts are scored together as keep their sums within this."""
 
 
-def can_cut(params: Params) -> bool:
-    return type(params.get("max_leaf_nodes")) is int and not params.get("ccp_alpha")
+def can_cut(params: Params, prefix: str = "") -> bool:
+    leaves = params.get(f"{prefix}max_leaf_nodes")
+    return type(leaves) is int and not params.get(f"{prefix}ccp_alpha")
 
 
 def parents(tree: Any) -> Ints:
@@ -39,11 +47,147 @@ def parents(tree: Any) -> Ints:
     return parent
 
 
-def most_nodes(space: Space, shape: Shape, prefix: str = "", depth: float = math.inf) -> float:
-    """The most nodes that one tree in the space can have."""
-    depth = min(space.largest(f"{prefix}max_depth", depth), 62)
-    leaves = min(space.largest(f"{prefix}max_leaf_nodes", math.inf), 2**depth, shape.rows)
-    return 2 * leaves - 1
+def _cut(tree: Any, limits: Ints) -> Ints:
+    """For each node and rising limit, the node that stands for it in the tree cut at that id."""
+    ids = np.arange(tree.node_count)
+    stands = np.empty((len(limits), len(ids)), dtype=np.intp)
+    up, parent = ids, parents(tree)
+    for row in reversed(range(len(limits))):
+        step = parent.copy()
+        step[: limits[row]] = ids[: limits[row]]
+        while up.max() >= limits[row]:
+            up, step = step[up], step[step]
+        stands[row] = up
+    return np.ascontiguousarray(stands.T)
+
+
+class Outline(Protocol):
+    """A tree's nodes, in the order in which they appeared."""
+
+    def __len__(self) -> int: ...
+
+    def depths(self) -> Ints: ...
+
+    def features(self) -> Ints:
+        """The feature of each split, in the order in which they were made."""
+
+
+@dataclass(frozen=True)
+class TreeOutline:
+    tree: Any
+    columns: Ints | None = None
+    """The features that the tree was given, if not all."""
+
+    def __len__(self) -> int:
+        return int(self.tree.node_count)
+
+    def depths(self) -> Ints:
+        depths: Ints = self.tree.compute_node_depths() - 1
+        return depths
+
+    def features(self) -> Ints:
+        left = self.tree.children_left
+        inner = (left > 0).nonzero()[0]
+        features: Ints = self.tree.feature[inner[left[inner].argsort()]]
+        return features if self.columns is None else self.columns[features]
+
+
+def averaged(
+    methods: Sequence[str],
+    trees: Sequence[TreeOutline],
+    ends: Ints,
+    limits: Ints,
+    X: Floats,
+    regression: bool,
+) -> Outputs:
+    """The mean of the first `end` trees, each cut at `limit` nodes, for each end and limit."""
+    rows, width = X.shape[0], trees[0].tree.value.shape[2]
+    # Limits that no tree reaches all give the same model.
+    distinct, which = np.unique(np.minimum(limits, max(map(len, trees))), return_inverse=True)
+    stop_at = {end: stop * len(limits) for stop, end in enumerate(ends.tolist())}
+    together = max(1, MOST_CELLS // (rows * width))
+    for start in range(0, len(distinct), together):
+        group = distinct[start : start + together]
+        stops = np.flatnonzero((start <= which) & (which < start + together))
+        total = np.zeros((rows, len(group), width))
+        for end, own in enumerate(trees, 1):
+            leaf = own.tree.apply(X if own.columns is None else X[:, own.columns])
+            total += own.tree.value[:, 0].take(_cut(own.tree, group).take(leaf, axis=0), axis=0)
+            if end in stop_at:
+                # Summed and divided as the library does, so that ties fall the same way.
+                mean = total / end
+                predicted = mean[..., 0] if regression else mean.argmax(axis=2)
+                found = [predicted if method == "predict" else mean for method in methods]
+                spread = which[stops] - start
+                yield stop_at[end] + stops, [each.swapaxes(0, 1)[spread] for each in found]
+
+
+def count_trees(
+    name: str, trees: Sequence[Outline], origin: Ints, ends: Ints, limits: Ints = UNCUT
+) -> Ints:
+    """A count of the first `end` trees, each cut at `limit` nodes, for each end and limit."""
+    nodes = np.minimum.outer(np.array([len(tree) for tree in trees]), limits)
+    if name in ("size", "leaves"):
+        totals = (nodes if name == "size" else (nodes + 1) // 2).cumsum(axis=0)
+    elif name == "depth":
+        pairs = zip(trees, nodes, strict=True)
+        depths = [np.maximum.accumulate(tree.depths())[kept - 1] for tree, kept in pairs]
+        totals = np.maximum.accumulate(np.array(depths))
+    else:
+        # For each of the table's columns, the fewest nodes at which any tree so far has used it.
+        needs, used = np.full(origin.max() + 1, UNCUT[0] + 1), []
+        for tree in trees:
+            columns = origin[tree.features()]
+            np.minimum.at(needs, columns, 2 * np.arange(len(columns)) + 3)
+            used.append(np.sort(needs).searchsorted(limits, side="right"))
+        totals = np.array(used)
+    found: Ints = totals[ends - 1].ravel()
+    return found
+
+
+class Trees(Workload):
+    """A family of trees, whose size is its number of nodes."""
+
+    tasks = ("classification", "regression")
+    fixed = {"random_state": 0}
+    counts = ("leaves", "depth", "features")
+    dtype = np.float32
+    prefix = ""
+    """What the names of one tree's parameters begin with."""
+
+    def __init__(self, **keys: Any) -> None:
+        super().__init__(**keys)
+        criterion, weights = f"{self.prefix}criterion", f"{self.prefix}class_weight"
+        if self.regression and criterion in self.defaults:
+            self.space = {name: own for name, own in self.space.items() if name != criterion}
+            self.defaults = {name: own for name, own in self.defaults.items() if name != weights}
+            self.defaults[criterion] = "squared_error"
+
+    @abstractmethod
+    def outlines(self, model: Any) -> Sequence[Outline]:
+        """A fitted model's trees."""
+
+    def size(self, model: Any) -> int:
+        return sum(map(len, self.outlines(model)))
+
+    def count(self, name: str, model: Any, origin: Ints) -> int:
+        trees = self.outlines(model)
+        return int(count_trees(name, trees, origin, np.array([len(trees)]))[0])
+
+    def largest(self, name: str, space: Space) -> float:
+        """The highest value of a limit. None and 0 mean that there is none."""
+        default: Any = self.defaults.get(name)
+        return space.largest(name, default or math.inf) or math.inf
+
+    def most_trees(self, space: Space, shape: Shape) -> float:
+        return self.largest("n_estimators", space)
+
+    def bound(self, count: str, space: Space, shape: Shape) -> float:
+        depth = min(self.largest(f"{self.prefix}max_depth", space), 62)
+        leaves = min(self.largest(f"{self.prefix}max_leaf_nodes", space), 2**depth, shape.rows)
+        if count in ("depth", "features"):
+            return min(depth, leaves - 1) if count == "depth" else shape.features
+        return self.most_trees(space, shape) * (2 * leaves - 1 if count == "size" else leaves)
 
 
 def tree_identity(params: Params, shape: Shape) -> Params:

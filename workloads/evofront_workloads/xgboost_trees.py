@@ -1,16 +1,37 @@
 """XGBoost, swept over `n_estimators`."""
 
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from evofront.plugin import Axes, Fold, Params, Shape, Space, Sweep, Workload
+from evofront.plugin import Array, Axes, Fold, Ints, Outputs, Params, Shape, Space, Sweep
+from evofront_workloads.trees import Trees, count_trees
 
 MOST_KEPT_ROWS = 10_000
 """Beyond this many held rows, keeping every fold's matrices would cost several tables."""
 
 
-class XGBoost(Workload):
+@dataclass(frozen=True)
+class _Dump:
+    """A tree as XGBoost prints it: a line a node, indented by its depth."""
+
+    text: str
+
+    def __len__(self) -> int:
+        return self.text.count("\n")
+
+    def depths(self) -> Ints:
+        return np.array([line.count("\t") for line in self.text.splitlines()])
+
+    def features(self) -> Ints:
+        return np.array(re.findall(r"\[f(\d+)", self.text), dtype=np.intp)
+
+
+class XGBoost(Trees):
     """Gradient-boosted trees (XGBoost's XGBClassifier)."""
 
     space = {
@@ -48,27 +69,22 @@ class XGBoost(Workload):
     }
     sizing = {"n_estimators": 1.003}
     takes_missing = True
-    dtype = np.float32
+    takes_labels = False
     libraries = ("xgboost",)
 
     def estimator(self) -> Any:
-        from xgboost import XGBClassifier
+        from xgboost import XGBClassifier, XGBRegressor
 
-        return XGBClassifier(n_jobs=1)
+        return (XGBRegressor if self.regression else XGBClassifier)(n_jobs=1)
 
-    def size(self, model: Any) -> int:
+    def outlines(self, model: Any) -> list[_Dump]:
         if model.booster == "gblinear":
             raise ValueError("the booster gblinear has no trees whose nodes could be counted")
-        return sum(_nodes(model.get_booster()))
+        return list(map(_Dump, model.get_booster().get_dump()))
 
-    def size_bound(self, space: Space, shape: Shape) -> float:
-        depth = min(space.largest("max_depth", 6) or 62, 62)
-        trees = space.largest("n_estimators", 100) * space.largest("num_parallel_tree", 1)
-        return (
-            trees
-            * (shape.classes if shape.classes > 2 else 1)
-            * (2 * min(2**depth, shape.rows) - 1)
-        )
+    def most_trees(self, space: Space, shape: Shape) -> float:
+        rounds = self.largest("n_estimators", space) * self.largest("num_parallel_tree", space)
+        return rounds * (shape.classes if shape.classes > 2 else 1)
 
     def starts(self, shape: Shape) -> list[Params]:
         if shape.classes > 3:
@@ -104,56 +120,65 @@ class XGBoost(Workload):
         # What XGBClassifier.fit passes on, with the matrices built once a fold.
         native = {name: value for name, value in params.items() if value is not None}
         native.pop("n_estimators", None)
-        classes = fold.keep("classes", lambda: int(fold.y.max()) + 1)
         native |= {"nthread": 1, "verbosity": 0}
+        classes = 0 if self.regression else fold.keep("classes", lambda: int(fold.y.max()) + 1)
         if classes > 2:
             native |= {"objective": "multi:softprob", "eval_metric": "merror", "num_class": classes}
-        else:
+        elif classes:
             native |= {"objective": "binary:logistic", "eval_metric": "error"}
-        is_small = len(fold.y_held) <= MOST_KEPT_ROWS
-        held = fold.keep("held", lambda: _held_matrix(fold)) if is_small else _held_matrix(fold)
-        rows = held.num_row()
-        train = _training_matrix(params, fold)
+        train, held = _matrices(params, fold, self.regression)
+        # The booster remembers the held rows' margins, and adds only its new trees.
         booster = xgboost.Booster(native, [train, held])
+        ends = axes.get("n_estimators", np.array([rounds]))
 
-        stops = axes.get("n_estimators", np.array([rounds]))
-        hits, done = [], 0
-        for stop in stops.tolist():
-            for round_ in range(done, stop):
-                booster.update(train, round_)
-            done = stop
-            # The booster remembers the held rows' margins, and adds only its new trees.
-            error = float(booster.eval(held).rpartition(":")[2]) if rows else 0
-            hits.append(round(rows * (1 - error)))
-        size = np.reshape(_nodes(booster), (rounds, -1)).sum(axis=1).cumsum()
-        return Sweep(np.array(hits), size[stops - 1])
+        def stops() -> Iterator[int]:
+            for stop, (done, end) in enumerate(pairwise([0, *ends.tolist()])):
+                for round_ in range(done, end):
+                    booster.update(train, round_)
+                yield stop
+
+        def outputs(methods: Sequence[str]) -> Outputs:
+            for stop in stops():
+                found = booster.predict(held, validate_features=False)
+                yield stop, [_from_booster(m, found) if classes else found for m in methods]
+
+        def hits() -> Ints:
+            errors = np.array([float(booster.eval(held).rpartition(":")[2]) for _ in stops()])
+            return np.asarray(np.round(len(fold.y_held) * (1 - errors)), np.int64)
+
+        def count(name: str) -> Ints:
+            trees = list(map(_Dump, booster.get_dump()))
+            return count_trees(name, trees, fold.origin, ends * (len(trees) // rounds))
+
+        # The library's own error knows nothing of a class that the fit never saw.
+        return Sweep(outputs, count, hits if classes and (fold.y_held >= 0).all() else None)
 
 
-def _held_matrix(fold: Fold) -> Any:
-    """The held rows that can be right: not those of a class that the fit never saw."""
+def _from_booster(method: str, chances: Array) -> Array:
+    if chances.ndim == 1:
+        chances = np.column_stack([1 - chances, chances])
+    return chances.argmax(axis=1) if method == "predict" else chances
+
+
+def _matrices(params: Params, fold: Fold, regression: bool) -> tuple[Any, Any]:
+    """The rows to fit on and to score, in XGBoost's own form."""
     import xgboost
 
-    known = np.flatnonzero(fold.y_held >= 0)
-    return xgboost.DMatrix(fold.X_held[known], fold.y_held[known], nthread=1)
-
-
-def _training_matrix(params: Params, fold: Fold) -> Any:
-    import xgboost
-
-    if params.get("tree_method") not in (None, "auto", "hist"):
-        return xgboost.DMatrix(fold.X, fold.y, nthread=1)
     bins: Any = params.get("max_bin")
 
-    def build(rows: slice = slice(None), cuts: Any = None) -> Any:
+    def held() -> Any:
+        labels = None if regression or not len(fold.y_held) else np.maximum(fold.y_held, 0)
+        return xgboost.DMatrix(fold.X_held, labels, nthread=1)
+
+    def binned(rows: slice = slice(None), cuts: Any = None) -> Any:
+        weights = None if fold.weights is None else fold.weights[rows]
         return xgboost.QuantileDMatrix(
-            fold.X[rows], fold.y[rows], max_bin=bins, ref=cuts, nthread=1
+            fold.X[rows], fold.y[rows], weight=weights, max_bin=bins, ref=cuts, nthread=1
         )
 
+    if params.get("tree_method") not in (None, "auto", "hist"):
+        return xgboost.DMatrix(fold.X, fold.y, weight=fold.weights, nthread=1), held()
     if bins in (None, 256) and len(fold.y_held) <= MOST_KEPT_ROWS:
-        return fold.keep("train", build)
+        return fold.keep("matrices", lambda: (binned(), held()))
     # Finding the bins' edges is most of the work, and a matrix of one row can remember them.
-    return build(cuts=fold.keep(("cuts", bins), lambda: build(slice(1), build())))
-
-
-def _nodes(booster: Any) -> list[int]:
-    return [tree.count("\n") for tree in booster.get_dump()]
+    return binned(cuts=fold.keep(("cuts", bins), lambda: binned(slice(1), binned()))), held()

@@ -117,9 +117,10 @@ class Comparison:
 
 def _paired(searches: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Set aside what cannot be compared, and with it each seed that would be left unpaired."""
-    unfinished = searches["state"] == "unfinished"
-    lost = unfinished | (searches["failed"] == searches["evaluations"])
-    reason = np.where(unfinished, "unfinished", "every candidate failed")
+    is_cut = searches["state"].isin(["unfinished", "broken"])
+    lost = is_cut | (searches["points"] == 0)
+    cases = [is_cut, searches["failed"] == searches["evaluations"]]
+    reason = np.select(cases, [searches["state"], "every candidate failed"], "no feasible point")
     left_out = searches[SEARCH].assign(reason=reason)[lost]
     # An optimizer with no result at all would take every seed with it.
     present = ~lost.groupby([searches["workload"], searches["optimizer"]]).transform("all")
@@ -144,8 +145,8 @@ def _records(
 def compare(results: "Results", by: str = "hypervolume") -> Comparison:
     if by not in MEASURES:
         raise InputError(unknown("measure", by, MEASURES))
-    if by in ("held_out_area", "gap") and not results.experiment["validation"]["test"]:
-        raise InputError(f"{by} needs test rows, and this run has none")
+    if by in ("held_out_area", "gap") and results.searches["held_out_area"].isna().any():
+        raise InputError(f"{by} needs test rows, which this run lacks")
     searches, left_out = _paired(results.searches)
     searches = indicators(results, searches)
     place, sign = MEASURES.index(by), -1 if by in LOWER_IS_BETTER else 1

@@ -1,6 +1,5 @@
 """HTML for notebooks and the report. Every value is escaped."""
 
-import math
 from functools import cache
 from typing import Any
 
@@ -16,7 +15,6 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["percent"] = lambda share: "-" if math.isnan(share) else f"{share:.2%}"
     environment.filters["thousands"] = "{:,}".format
     return environment
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from evofront.analysis.frames import costs_of
 from evofront.plugin import Floats, Ints, Reference, nondominated
 from evofront.store.records import SEARCH
 
@@ -12,27 +13,22 @@ if TYPE_CHECKING:
     from evofront.analysis.results import Results
 
 
-def in_plane(accuracy: Floats, size: Floats | Ints, reference: Reference) -> Floats:
-    """Points as (error / its bound, ln size / ln its bound), where both are to be minimised."""
-    across = np.log(np.maximum(size, 1)) / np.log(reference.size)
-    return np.column_stack([(1 - accuracy) / reference.error, across])
-
-
 def igd_plus(fronts: list[Floats]) -> list[float]:
-    """How far each front in the plane lies, on average, behind the points of their joint front."""
+    """How far each front lies, on average, behind the points of their joint front."""
     import moocore
 
+    fronts = [np.pad(own, [(0, 0), (0, int(own.shape[1] == 1))]) for own in fronts]  # it wants two
     joint = moocore.filter_dominated(np.concatenate(fronts).round(12))
     return [moocore.igd_plus(front.round(12), joint) for front in fronts]
 
 
-def rising_hypervolume(accuracy: Floats, size: Ints, ends: Ints, reference: Reference) -> Floats:
+def rising_hypervolume(costs: Floats, ends: Ints, reference: Reference) -> Floats:
     """The hypervolume of the first `end` points, for each of the rising `ends`."""
     front, volumes = np.empty(0, dtype=np.intp), []
     for start, end in zip([0, *ends[:-1]], ends, strict=True):
         front = np.append(front, np.arange(start, end))
-        front = front[nondominated(accuracy[front], size[front])]
-        volumes.append(reference.area(accuracy[front], size[front]))
+        front = front[nondominated(costs[front])]
+        volumes.append(reference.area(costs[front]))
     return np.array(volumes)
 
 
@@ -44,15 +40,13 @@ def anytime_area(places: Floats | Ints, volumes: Floats, end: float) -> float:
 def progress(results: "Results") -> pd.DataFrame:
     """A row for each evaluation that improved a search's front, with the hypervolume by then."""
     history = results.history
-    bounds = results.searches.set_index(SEARCH)[["error_bound", "size_bound"]].to_dict("index")
-    accuracy, size = history["accuracy"].to_numpy(), history["size"].to_numpy()
+    costs = costs_of(history, results.goal)
     is_last = ~history.duplicated([*SEARCH, "evaluation"], keep="last").to_numpy()
     volumes = np.zeros(len(history))
     for key, found in history.groupby(SEARCH).indices.items():
         rows = np.asarray(found)
         ends = np.flatnonzero(is_last[rows]) + 1
-        reference = Reference(*bounds[key].values())
-        volumes[rows[ends - 1]] = rising_hypervolume(accuracy[rows], size[rows], ends, reference)
+        volumes[rows[ends - 1]] = rising_hypervolume(costs[rows], ends, results.references[key])
     steps = history[[*SEARCH, "evaluation", "seconds"]].assign(hypervolume=volumes)
     return steps[is_last].reset_index(drop=True)
 
@@ -61,13 +55,12 @@ def indicators(results: "Results", searches: pd.DataFrame) -> pd.DataFrame:
     """Add `gap`, `igd_plus` and `anytime` to rows of `results.searches` that have fronts."""
     front, steps = results.front, results.progress
     points_of, steps_of = front.groupby(SEARCH).indices, steps.groupby(SEARCH).indices
-    accuracy, size = front["accuracy"].to_numpy(), front["size"].to_numpy()
+    costs = costs_of(front, results.goal)
     counts, seconds, volumes = steps[["evaluation", "seconds", "hypervolume"]].to_numpy().T
     planes, anytime = [], []
     for search in searches.to_dict("records"):
         key = tuple(search[name] for name in SEARCH)
-        reference = Reference(search["error_bound"], search["size_bound"])
-        planes.append(in_plane(accuracy[points_of[key]], size[points_of[key]], reference))
+        planes.append(results.references[key].places(costs[points_of[key]]))
         budget, own = results.budget(search["dataset"]), steps_of[key]
         places = counts[own] - 1 if budget["evaluations"] else seconds[own]
         anytime.append(

@@ -1,15 +1,18 @@
 """Which model to take: the smallest within one standard error of the best."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from statistics import NormalDist, stdev
+from statistics import NormalDist
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from evofront.analysis.views import best_of
-from evofront.errors import NoResultError
-from evofront.plugin import Params
+from evofront.analysis.frames import best_of
+from evofront.spec.goal import PERCENTAGES, Goal
+
+Record = dict[Any, Any]
 
 
 def wilson_interval(share: float, rows: int) -> tuple[float, float]:
@@ -20,45 +23,69 @@ def wilson_interval(share: float, rows: int) -> tuple[float, float]:
     return max(low, 0.0), min(high, 1.0)
 
 
+def _spread(point: Record) -> float:
+    scores = [own for own in point["folds"] if not math.isnan(own)]
+    return float(np.std(scores, ddof=1)) if len(scores) > 1 else 0.0
+
+
+def within_one_error(front: pd.DataFrame, goal: Goal, folds: int) -> tuple[Record, Record, float]:
+    """The smallest point that is as good as the best, the best, and its standard error.
+
+    Repeats of the folds use the same rows again, so they do not count toward it.
+    """
+    points = front.to_dict("records")
+    best, sign = points[-1], goal.sign(goal.score)
+    error = _spread(best) / math.sqrt(folds)
+    near = [own for own in points if sign * (own[goal.score] - best[goal.score]) <= error + 1e-12]
+    return min(reversed(near), key=lambda own: (own[goal.count], own["size"])), best, error
+
+
 @dataclass(frozen=True)
 class Recommendation:
-    dataset: str
-    workload: str
-    optimizer: str
-    seed: int
-    params: Params
-    accuracy: float
-    size: int
-    test_accuracy: float
-    test_interval: tuple[float, float] | None
-    best_accuracy: float
-    best_size: int
+    """Its point's columns, such as `params`, `size` and `test_accuracy`, are attributes."""
+
+    goal: Goal
+    point: Record
+    best: Record
     standard_error: float
-    """Of the best point's accuracy, over its folds."""
-    default_model: dict[str, Any] | None
-    """The same workload's: accuracy, size and test_accuracy."""
+    """Of the best point's score, over its folds."""
+    test_interval: tuple[float, float] | None
+    default_model: Record | None
+    """The same workload's."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return vars(self)["point"][name]
+        except KeyError:
+            raise AttributeError(name) from None
 
     @property
     def sentences(self) -> list[str]:
-        scores = f"{self.accuracy:.2%} cross-validated"
+        goal, point, name = self.goal, self.point, self.goal.score
+        scores = f"{name} {goal.shown(name, point[name])} cross-validated"
         if self.test_interval:
-            low, high = self.test_interval
-            interval = f"95% interval {low:.1%} to {high:.1%}"
-            scores += f", {self.test_accuracy:.2%} on test rows ({interval})"
-        best = f"{self.best_accuracy:.2%} ± {self.standard_error:.2%}, at size {self.best_size:,}"
-        sentences = [
-            f"{self.workload} of size {self.size:,}: {scores}.",
-            f"It is the smallest model within one standard error of the best ({best}).",
-        ]
-        if default := self.default_model:
-            score, where = ("test_accuracy", "on test rows")
-            if not self.test_interval:
-                score, where = ("accuracy", "cross-validated")
-            gain = 100 * (getattr(self, score) - default[score])
-            share = 100 * self.size / default["size"]
+            interval = " to ".join(goal.shown(name, end) for end in self.test_interval)
+            scores += f", {goal.shown(name, point[f'test_{name}'])} on test rows"
+            scores += f" (95% interval {interval})"
+        sentences = [f"{point['workload']} of size {point['size']:,}: {scores}."]
+        if point is self.best:
+            sentences.append("It has the best cross-validated score.")
+        else:
+            best = f"{goal.shown(name, self.best[name])} ± {goal.shown(name, self.standard_error)}"
             sentences.append(
-                f"Against the default {self.workload} (size {default['size']:,}): "
-                f"{gain:+.2f} points {where}, at {share:,.{0 if share >= 10 else 1}f}% of the size."
+                f"It is the smallest model within one standard error of the best ({best}, at size "
+                f"{self.best['size']:,})."
+            )
+        if default := self.default_model:
+            score, where = (f"test_{name}", "on test rows")
+            if not self.test_interval:
+                score, where = (name, "cross-validated")
+            gain = point[score] - default[score]
+            change = f"{100 * gain:+.2f} points" if name in PERCENTAGES else f"{name} {gain:+.4g}"
+            share = 100 * point["size"] / max(default["size"], 1)
+            sentences.append(
+                f"Against the default {point['workload']} (size {default['size']:,}): "
+                f"{change} {where}, at {share:,.{0 if share >= 10 else 1}f}% of the size."
             )
         return sentences
 
@@ -71,25 +98,32 @@ class Recommendation:
         return render("recommendation.html", choice=self)
 
 
-def recommend(points: pd.DataFrame, default_models: pd.DataFrame, test_rows: int) -> Recommendation:
-    """Choose among one data set's and seed's points, by cross-validation alone."""
-    if points.empty:
-        raise NoResultError("there is no model to recommend: no search has found a point yet")
-    front = best_of(points).to_dict("records")
-    best = front[-1]
-    error = stdev(best["folds"]) / math.sqrt(len(best["folds"]))
-    chosen = next(own for own in front if own["accuracy"] >= best["accuracy"] - error - 1e-12)
-    defaults = default_models[default_models["workload"] == chosen["workload"]]
-    scores = ["accuracy", "size", "test_accuracy"]
-    default: Any = next(iter(defaults[scores].to_dict("records")), None)
-    return Recommendation(
-        **{
-            key: chosen[key]
-            for key in ("dataset", "workload", "optimizer", "seed", "params", *scores)
-        },
-        test_interval=wilson_interval(chosen["test_accuracy"], test_rows) if test_rows else None,
-        best_accuracy=best["accuracy"],
-        best_size=best["size"],
-        standard_error=error,
-        default_model=default,
+def _test_interval(
+    point: Record, goal: Goal, table: Mapping[str, Any], folds: int
+) -> tuple[float, float] | None:
+    tested, rows = point[f"test_{goal.score}"], table["test_rows"]
+    if math.isnan(tested):
+        return None
+    if goal.score == "accuracy" and table["independent"]:
+        return wilson_interval(tested, rows)
+    from scipy.stats import t
+
+    # The test score varies as a fold's does, less so by the root of its greater number of rows.
+    fold_rows = (table["rows"] - rows) / folds
+    half = float(t.ppf(0.975, folds - 1)) * _spread(point) * math.sqrt(fold_rows / rows)
+    top = 1 if goal.sign(goal.score) < 0 and tested <= 1 else math.inf
+    return max(tested - half, 0 if tested >= 0 and goal.score != "r2" else -math.inf), min(
+        tested + half, top
     )
+
+
+def recommend(
+    points: pd.DataFrame, defaults: pd.DataFrame, goal: Goal, table: Mapping[str, Any], folds: int
+) -> Recommendation:
+    """Choose among one data set's and seed's points, by cross-validation alone."""
+    chosen, best, error = within_one_error(best_of(points, goal), goal, folds)
+    default = next(
+        iter(defaults[defaults["workload"] == chosen["workload"]].to_dict("records")), None
+    )
+    interval = _test_interval(chosen, goal, table, folds)
+    return Recommendation(goal, chosen, best, error, interval, default)

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from evofront.analysis import indicators, recommendation
-from evofront.analysis.recommendation import Recommendation
-from evofront.analysis.refit import Refit, refit
+from evofront.analysis.frames import best_of
+from evofront.analysis.recommendation import Recommendation, Record
+from evofront.analysis.refit import Refit, as_record, refit
 from evofront.analysis.views import Views
-from evofront.errors import InputError, counted, unknown
+from evofront.errors import InputError, NoResultError, counted, listing, unknown
 from evofront.store.folder import RunFolder
 
 if TYPE_CHECKING:
@@ -56,6 +57,10 @@ class Results(Views):
             scope[kind] = labels[0] if label is None else label
         return scope
 
+    def only(self, **named: Any) -> dict[str, Any]:
+        """The same, where None stands for all."""
+        return self.scope(**{kind: label for kind, label in named.items() if label is not None})
+
     def within(self, view: str, scope: Mapping[str, Any]) -> pd.DataFrame:
         """The rows of a view, such as "front", that have the scope's values."""
         frame: pd.DataFrame = getattr(self, view)
@@ -85,13 +90,61 @@ class Results(Views):
 
         It is chosen within one seed: choosing across seeds would pick the luckiest split.
         """
-        scope = self.scope(dataset=dataset, seed=seed)
-        scope |= {} if workload is None else self.scope(workload=workload)
-        return recommendation.recommend(
-            self.within("front_with_folds", scope),
-            self.within("default_models", scope),
-            self.tables[scope["dataset"]]["test_rows"],
-        )
+        return self._recommend(self._points_of(dataset, seed, workload=workload))
+
+    def _recommend(self, points: pd.DataFrame) -> Recommendation:
+        scope = points[["dataset", "seed"]].iloc[0].to_dict()
+        table, folds = self.tables[scope["dataset"]], self.experiment["validation"]["folds"]
+        defaults = self.within("default_models", scope)  # type: ignore[arg-type]
+        return recommendation.recommend(points, defaults, self.goal, table, folds)
+
+    def _points_of(self, dataset: str | None, seed: int | None, **named: Any) -> pd.DataFrame:
+        scope = self.scope(dataset=dataset, seed=seed) | self.only(**named)
+        if (points := self.within("front_with_folds", scope)).empty:
+            raise NoResultError(self.why_empty(scope))
+        return points
+
+    def why_empty(self, scope: Mapping[str, Any] | None = None) -> str:
+        """Why these searches have no point."""
+        if len(nearest := self.within("nearest", scope or {})):
+            point = nearest.sort_values("violation", kind="stable").to_dict("records")[0]
+            return (
+                f"no model on {point['dataset']} meets the constraints ({self.goal.constraints}). "
+                f"The nearest is {point['workload']} with {self.goal.describe(point)}: "
+                f"{point['params']}"
+            )
+        searches = self.within("searches", scope or {})
+        if not (failed := int(searches["failed"].sum())):
+            return next(iter(searches["error"].dropna()), "no search has found a point yet")
+        causes = self.within("trials", scope or {})["error"].value_counts()
+        return f"all {counted(failed, 'candidate')} failed: {listing(causes.index, 1)}"
+
+    def joint_front(self, dataset: str | None = None, seed: int | None = None) -> pd.DataFrame:
+        """One front across all workloads and optimizers."""
+        return best_of(self.within("front", self.scope(dataset=dataset, seed=seed)), self.goal)
+
+    def choose(
+        self,
+        dataset: str | None = None,
+        seed: int | None = None,
+        *,
+        workload: str | None = None,
+        optimizer: str | None = None,
+        evaluation: int | None = None,
+        size: int | None = None,
+        max_size: int | None = None,
+    ) -> Record:
+        """The best point that fits the description. With no size or evaluation, the recommended."""
+        points = self._points_of(dataset, seed, workload=workload, optimizer=optimizer)
+        if evaluation is size is max_size is None:
+            return self._recommend(points).point
+        fitting = points if max_size is None else points[points["size"] <= max_size]
+        for key, wanted in (("size", size), ("evaluation", evaluation)):
+            fitting = fitting if wanted is None else fitting[fitting[key] == wanted]
+        if fitting.empty:
+            sizes = listing(sorted(set(points["size"])), 12)
+            raise InputError(f"the front has no such point. Its sizes are {sizes}")
+        return best_of(fitting, self.goal).to_dict("records")[-1]
 
     @cached_property
     def recommendations(self) -> list[Recommendation]:
@@ -106,6 +159,17 @@ class Results(Views):
         """Fit a recommendation, or a row of `front`, on its training rows."""
         return refit(self, point)
 
+    def bounds(self, points: Any = None, *, delta: float = 0.05) -> pd.DataFrame:
+        """Training and test error, and the error on new rows at most, with chance 1 - `delta`.
+
+        It fits again, for one point or for rows of `front`: by default all of them.
+        """
+        from evofront.analysis.bounds import bounds
+
+        points = self.front if points is None else points
+        frame = points if isinstance(points, pd.DataFrame) else pd.DataFrame([as_record(points)])
+        return bounds(self, frame, delta)
+
     def to_optuna(
         self,
         dataset: str | None = None,
@@ -119,7 +183,7 @@ class Results(Views):
         from evofront.analysis.to_optuna import to_study
 
         scope = self.scope(dataset=dataset, workload=workload, seed=seed)
-        scope |= {} if optimizer is None else self.scope(optimizer=optimizer)
+        scope |= self.only(optimizer=optimizer)
         name = "/".join(map(str, [self.experiment["name"], *scope.values()]))
         trials, front = self.within("trials", scope), self.within("front", scope)
-        return to_study(name, self.space(scope["workload"]), trials, front, storage)
+        return to_study(name, self.goal, self.space(scope["workload"]), trials, front, storage)

@@ -14,9 +14,10 @@ from optuna.trial import TrialState
 
 from evofront.errors import InputError
 from evofront.plugin import Choice, Domain, Space
+from evofront.spec.goal import Goal
 
 STATES = {"ok": TrialState.COMPLETE, "abandoned": TrialState.PRUNED}
-KEPT = ("optimizer", "evaluation", "seconds", "error", "test_accuracy")
+KEPT = ("optimizer", "evaluation", "seconds", "error")
 
 
 def _distribution(domain: Domain) -> BaseDistribution:
@@ -28,16 +29,16 @@ def _distribution(domain: Domain) -> BaseDistribution:
 
 
 def to_study(
-    name: str, space: Space, trials: pd.DataFrame, front: pd.DataFrame, storage: Any
+    name: str, goal: Goal, space: Space, trials: pd.DataFrame, front: pd.DataFrame, storage: Any
 ) -> optuna.Study:
     distributions = {key: _distribution(domain) for key, domain in space.domains.items()}
+    directions: Any = ["maximize" if sign < 0 else "minimize" for sign in goal.signs]
+    kept = [*KEPT, *(own for own in goal.columns if own not in goal.objectives)]
     try:
-        study = optuna.create_study(
-            study_name=name, directions=["maximize", "minimize"], storage=storage
-        )
+        study = optuna.create_study(study_name=name, directions=directions, storage=storage)
     except optuna.exceptions.DuplicatedStudyError:
         raise InputError(f'the storage already holds the study "{name}"') from None
-    study.set_metric_names(["accuracy", "size"])
+    study.set_metric_names(list(goal.objectives))
     records = {(own["optimizer"], repr(own["params"])): own for own in trials.to_dict("records")}
     # A swept point is no trial of ours, but without it Optuna would show a poorer front.
     for point in front.to_dict("records"):
@@ -48,10 +49,12 @@ def to_study(
         study.add_trial(
             optuna.trial.create_trial(
                 state=STATES.get(record["status"], TrialState.FAIL),
-                values=[record["accuracy"], record["size"]] if record["status"] == "ok" else None,
+                values=[record[own] for own in goal.objectives]
+                if record["status"] == "ok"
+                else None,
                 params=params,
                 distributions={key: distributions[key] for key in params},
-                user_attrs={key: record[key] for key in KEPT if pd.notna(record.get(key))},
+                user_attrs={key: record[key] for key in kept if pd.notna(record.get(key))},
             )
         )
     return study

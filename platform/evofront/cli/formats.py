@@ -1,6 +1,5 @@
 """Printing results as a table, CSV or JSON."""
 
-import csv
 import json
 import re
 import sys
@@ -9,49 +8,63 @@ from typing import Any
 
 import pandas as pd
 
-from evofront.cli.summary import percent
 from evofront.cli.terminal import plain
+from evofront.spec.goal import Goal
 from evofront.store.records import SEARCH
 
 Record = dict[str, Any]
 
+_FORMULA = re.compile(r"[=@\t\r]|[-+](?![-+]*$|[\d.]+$)")
+"""What a spreadsheet would run. A sign alone, or before a number, is harmless."""
 
-def print_records(frame: pd.DataFrame, format_: str) -> None:
+
+def print_records(
+    frame: pd.DataFrame, format_: str, goal: Goal | None = None, *, joint: bool = False
+) -> None:
+    if format_ == "csv":
+        sys.stdout.write(as_csv(frame))
+        return
     cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
     records = [dict(zip(frame.columns, row, strict=True)) for row in cells]
     if format_ == "json":
         print("[" + ",\n ".join(map(json.dumps, records)) + "]")
-    elif format_ == "csv":
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(frame.columns)
-        writer.writerows(map(_csv_cell, row) for row in cells)
-    else:
-        for key, rows in groupby(records, lambda record: [record[name] for name in SEARCH]):
-            print(plain("{}, {}, {}, seed {}".format(*key)))
-            shown = [_table_row(record) for record in rows]
-            lines = [list(shown[0]), *(list(row.values()) for row in shown)]
-            print(aligned(lines, ragged=True), end="\n\n")
+        return
+    keys = ["dataset", "seed"] if joint else SEARCH
+    for key, rows in groupby(records, lambda record: [record[name] for name in keys]):
+        print(plain(", ".join([*key[:-1], f"seed {key[-1]}"])))
+        shown = [_table_row(record, goal or Goal(), keys) for record in rows]
+        lines = [list(shown[0]), *(list(row.values()) for row in shown)]
+        print(aligned(lines, ragged=True), end="\n\n")
+
+
+def as_csv(frame: pd.DataFrame) -> str:
+    texts = frame.select_dtypes(exclude=["number", "bool"]).columns
+    safe = frame.assign(**{name: frame[name].map(_csv_cell, na_action="ignore") for name in texts})
+    return safe.to_csv(index=False, lineterminator="\n")
 
 
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, dict):
         return json.dumps(value)
-    # A spreadsheet would run such a cell as a formula.
-    return f"'{value}" if isinstance(value, str) and re.match(r"[=+\-@\t\r]", value) else value
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
 def _word(value: Any) -> str:
     return f"{value:.4g}" if isinstance(value, float) else plain(value)
 
 
-def _table_row(record: Record) -> dict[str, str]:
-    row = {"evaluation": str(record["evaluation"])}
-    row["size"] = "-" if record["size"] is None else f"{record['size']:,}"
-    for key, heading in (("accuracy", "cv accuracy"), ("test_accuracy", "test accuracy")):
-        if key in record:
-            row[heading] = "-" if record[key] is None else percent(record[key])
-    if "status" in record:
-        row["status"] = record["status"]
+def _table_row(record: Record, goal: Goal, grouped_by: list[str]) -> dict[str, str]:
+    row = {key: plain(record[key]) for key in (*SEARCH, "evaluation") if key not in grouped_by}
+    others = [key for key in record if key not in (*SEARCH, *row, "params", "seconds", "error")]
+    for key in dict.fromkeys([*(own for own in goal.columns if own in record), *others]):
+        if (
+            (value := record[key]) is not None
+            and key.endswith(("_error", "_bound"))
+            and key not in goal.columns
+        ):
+            row[key.replace("_", " ")] = f"{value:.2%}"
+        else:
+            row[plain(goal.heading(key))] = value if key == "status" else goal.shown(key, value)
     row["params"] = " ".join(f"{name}={_word(value)}" for name, value in record["params"].items())
     if record.get("error"):
         row["params"] += "  " + plain(" ".join(record["error"].split()))

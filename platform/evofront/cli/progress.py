@@ -1,6 +1,8 @@
 """Showing a run's progress: a live display on a terminal, and plain lines elsewhere."""
 
 import time
+from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from rich.console import Group
@@ -35,16 +37,15 @@ def _current(progress: "Progress") -> str:
     if key is None:
         return ""
     name = plain(f"{key.dataset} {key.workload} {key.optimizer or 'default model'} seed {key.seed}")
-    if not progress.front:
-        return name
-    accuracy, size = progress.front[-1]
-    return f"{name}: {counted(len(progress.front), 'point')}, up to {accuracy:.2%} at size {size:,}"
+    return f"{name}: {progress.front}" if progress.front else name
 
 
 class Display:
     """An observer of a run."""
 
-    def __init__(self) -> None:
+    def __init__(self, worded: Callable[[object], str] = str) -> None:
+        self._worded = worded
+        self.folder: Path | None = None
         self._live = Live(console=err, transient=True, auto_refresh=False, redirect_stdout=False)
         self._began = time.monotonic()
         self._next_line = 0.0
@@ -59,7 +60,10 @@ class Display:
         self._live.stop()
 
     def note(self, message: str) -> None:
-        say(message)
+        say(self._worded(message))
+
+    def opened(self, folder: Path) -> None:
+        self.folder = folder
 
     def update(self, progress: "Progress") -> None:
         elapsed = time.monotonic() - self._began
@@ -72,7 +76,12 @@ class Display:
             say(
                 " | ".join(
                     filter(
-                        None, [f"[{duration(elapsed)}] {_overall(progress)}", _current(progress)]
+                        None,
+                        [
+                            f"[{duration(elapsed)}] {_overall(progress)}",
+                            _current(progress),
+                            progress.backend * (progress.workers > 1),
+                        ],
                     )
                 )
             )

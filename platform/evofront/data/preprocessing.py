@@ -1,6 +1,5 @@
 """The preprocessing that stands before every model."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,15 +18,16 @@ ONE_HOT = {
 IMPUTE = {"strategy": "median", "keep_empty_features": True}
 
 
-def preprocessor(numbers: Sequence[str], texts: Sequence[str], *, impute: bool) -> Any:
+def preprocessor(table: Table, *, impute: bool) -> Any:
     """An unfitted transformer: the number columns in order, then the text columns one-hot."""
     from sklearn.compose import ColumnTransformer
     from sklearn.impute import SimpleImputer
     from sklearn.preprocessing import OneHotEncoder
 
+    numbers, texts = [table.columns[i] for i in table.numbers], table.categories
     return ColumnTransformer(
         [
-            ("numbers", SimpleImputer(**IMPUTE) if impute else "passthrough", list(numbers)),
+            ("numbers", SimpleImputer(**IMPUTE) if impute else "passthrough", numbers),
             ("texts", OneHotEncoder(**ONE_HOT), list(texts)),
         ]
     )
@@ -41,9 +41,8 @@ def transform(table: Table, X: Floats, X_held: Floats, *, impute: bool, dtype: A
     """
     numbers, width, places = table.numbers, len(table.numbers), []
     for i in table.texts:
-        missing = len(table.categories[table.columns[i]])  # the code that NaN is given
-        codes = [np.nan_to_num(rows[:, i], nan=missing).astype(np.intp) for rows in (X, X_held)]
-        column = _one_hot_columns(np.bincount(codes[0], minlength=missing + 1))
+        codes = [_codes(table, i, rows[:, i]) for rows in (X, X_held)]
+        column = _one_hot_columns(table, i, codes[0])
         places.append([np.where(column < 0, -1, column + width)[own] for own in codes])
         width += int(column.max()) + 1
     medians = np.nan_to_num(np.nanmedian(X[:, numbers], axis=0)) if impute else None
@@ -59,8 +58,28 @@ def transform(table: Table, X: Floats, X_held: Floats, *, impute: bool, dtype: A
     return encoded
 
 
-def _one_hot_columns(counts: Ints) -> Ints:
+def origins(table: Table, rows: Ints) -> Ints:
+    """For each column that `preprocessor` makes when fitted on these rows, the table's own."""
+    widths = [
+        _one_hot_columns(table, i, _codes(table, i, table.values[rows, i])).max() + 1
+        for i in table.texts
+    ]
+    return np.array([*table.numbers, *np.repeat(table.texts, widths or 0)], dtype=np.intp)
+
+
+def most_columns(table: Table) -> int:
+    widths = (min(len(words) + 1, MOST_COLUMNS) for words in table.categories.values())
+    return len(table.numbers) + sum(widths)
+
+
+def _codes(table: Table, column: int, cells: Floats) -> Ints:
+    """A missing value comes after all the others."""
+    return np.nan_to_num(cells, nan=len(table.categories[table.columns[column]])).astype(np.intp)
+
+
+def _one_hot_columns(table: Table, column: int, codes: Ints) -> Ints:
     """Each value's column. Rare and unseen values share the last, or get -1 if none is rare."""
+    counts = np.bincount(codes, minlength=len(table.categories[table.columns[column]]) + 1)
     frequent = counts >= LEAST_COUNT
     frequent[counts.argsort(kind="stable")[: 1 - MOST_COLUMNS]] = False
     pool = frequent.sum() if counts[~frequent].any() else -1

@@ -1,34 +1,89 @@
-"""Getting a data set: from a file, from scikit-learn, from EVOFRONT_DATA or from OpenML."""
+"""Getting a data set: from a file, Python, scikit-learn, EVOFRONT_DATA, OpenML or a generator."""
 
 import os
 import warnings
+from functools import partial
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from sklearn import datasets
 
-from evofront.data.coding import to_table
-from evofront.data.delimited import read_delimited
+from evofront.data import generated, new_rows
+from evofront.data.coding import Draft, to_table
+from evofront.data.columns import Column, find_column
+from evofront.data.files import from_frame, read_file
 from evofront.data.table import Table
 from evofront.errors import InputError
 from evofront.spec.catalogue import BUNDLED, COMPRESSIONS, openml_id
-from evofront.spec.experiment import DatasetEntry
+from evofront.spec.datasets import DatasetEntry
 
 
-def load_table(entry: DatasetEntry) -> Table:
-    path = Path(entry.path) if entry.path else _in_data_folder(entry.name)
+def load_table(entry: DatasetEntry, task: str | None = None) -> Table:
+    """With no `task`, a target that looks like a measurement gives a table for regression."""
+    is_named = entry.path is None and entry.generate is None and entry.data is None
+    path = Path(entry.path) if entry.path else _in_data_folder(entry.name) if is_named else None
+    if path and path.suffix == ".npz":
+        return Table.load(path)
     try:
         if path is not None:
-            frame = read_delimited(path, entry)
-        elif entry.name in BUNDLED:
-            frame = _frame(getattr(datasets, f"load_{entry.name}")(as_frame=True))
+            frame = read_file(path, entry, [entry.target] if entry.target else [])
+        elif entry.generate is not None:
+            frame = from_frame(generated.generate(entry.generate))
+        elif entry.data is not None:
+            frame = _from_python(entry.data, entry.labels)
         else:
-            frame = _download(entry.name)
-        return to_table(frame, entry)
+            frame = _bundled(entry.name) if entry.name in BUNDLED else _download(entry.name)
+        read_test = partial(_test_rows, Path(entry.test_path)) if entry.test_path else None
+        return to_table(frame, entry, task, read_test)
     except InputError as error:
         raise InputError(f"{path or entry.name}: {error}") from None
+
+
+def _test_rows(path: Path, draft: Draft) -> tuple[pd.DataFrame, dict[str, Column]]:
+    categories, target = draft.categories, draft.target
+    options = new_rows.options_for(draft.reading, [*categories, *draft.entry.text])
+    try:
+        frame = read_file(path, options, [*draft.features, target])
+        frame = new_rows.named_as_before(frame, draft.reading, target)
+        special = (name for name in (target, draft.entry.weight) if name)
+        frame = frame.rename(
+            columns={find_column(own, list(frame.columns)): own for own in special}
+        )
+        if target not in frame:
+            raise InputError(f'it lacks the target "{target}"')
+        columns = list(draft.features)
+        return frame, new_rows.conform(frame, columns, categories, draft.reading, options)
+    except InputError as error:
+        raise InputError(f"its test file {path}: {error}") from None
+
+
+def _from_python(data: Any, labels: Any) -> pd.DataFrame:
+    if hasattr(data, "to_pandas") or hasattr(data, "toarray"):
+        data = data.to_pandas() if hasattr(data, "to_pandas") else data.toarray()
+    if np.ndim(data) != 2:
+        raise InputError(f"data must be rows by columns, found the shape {np.shape(data)}")
+    frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data).add_prefix("x")
+    frame = from_frame(frame)
+    if labels is None:
+        return frame
+    if np.shape(labels) not in ((len(frame),), (len(frame), 1)):
+        raise InputError(f"{len(frame):,} rows need as many targets, found {np.shape(labels)}")
+    target = labels if isinstance(labels, pd.Series) else pd.DataFrame(labels).iloc[:, 0]
+    name = target.name if isinstance(target.name, str) else "target"
+    if name in frame:
+        raise InputError(f'the features hold "{name}" too. Drop it, or name it as the target')
+    return pd.concat([frame, target.set_axis(frame.index).rename(name)], axis=1)
+
+
+def _bundled(name: str) -> pd.DataFrame:
+    from sklearn import datasets
+
+    if name == "digits_4_8":
+        return from_frame(generated.fours_and_eights())
+    unscaled = {"scaled": False} if name == "diabetes" else {}
+    return _frame(getattr(datasets, f"load_{name}")(as_frame=True, **unscaled))
 
 
 def _file_name(name: str) -> str:
@@ -46,12 +101,13 @@ def _in_data_folder(name: str) -> Path | None:
 def _frame(bunch: Any) -> pd.DataFrame:
     if not isinstance(bunch.target, pd.Series):
         raise InputError("the set does not have a single default target column")
-    frame: pd.DataFrame = pd.concat([bunch.data, bunch.target], axis=1)
-    return frame.set_axis(frame.index + 1)
+    return from_frame(pd.concat([bunch.data, bunch.target], axis=1))
 
 
 def _download(name: str) -> pd.DataFrame:
     """Fetch through scikit-learn, which keeps the download and answers from it afterwards."""
+    from sklearn import datasets
+
     folder = os.environ.get("EVOFRONT_DATA")
     place = (
         f"the folder {folder} (EVOFRONT_DATA)"

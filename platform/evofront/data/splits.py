@@ -1,15 +1,18 @@
-"""A seed's test rows and folds."""
+"""A seed's test rows and folds, by scikit-learn's splitters."""
 
 import math
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from evofront.data.table import Table
 from evofront.errors import InputError
 from evofront.plugin import Ints
-from evofront.spec.experiment import Validation
+from evofront.spec.settings import Validation
+
+Pair = tuple[Ints, Ints]
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,52 +20,72 @@ class Splits:
     train: Ints
     """The training rows, in the order that the models see them."""
     test: Ints
-    fold_of: Ints
-    """The fold that scores each training row."""
-    folds: int
+    folds: list[Pair]
 
-    def rows(self, part: int) -> tuple[Ints, Ints]:
+    def rows(self, part: int) -> Pair:
         """The rows to fit on and to score. The part after the last fold is the all-rows fit."""
-        if part == self.folds:
-            return self.train, self.test
-        held = self.fold_of == part
-        return self.train[~held], self.train[held]
+        return self.folds[part] if part < len(self.folds) else (self.train, self.test)
 
 
-def _alone(labels: Ints) -> NDArray[np.bool_]:
-    """The rows that are the only one of their class, and so must go to training."""
-    alone: NDArray[np.bool_] = np.bincount(labels)[labels] == 1
-    return alone
-
-
-def count_test_rows(labels: Ints, validation: Validation) -> int:
-    return math.ceil(validation.test * np.count_nonzero(~_alone(labels)))
-
-
-def split(labels: Ints, validation: Validation, seed: int) -> Splits:
-    from sklearn.model_selection import StratifiedKFold, train_test_split
-
-    train = np.arange(len(labels), dtype=np.int32)
-    test = train[:0]
+def split(table: Table, validation: Validation, seed: int) -> Splits:
     try:
-        if validation.test:
-            alone = _alone(labels)
-            rest, test = train_test_split(
-                train[~alone], test_size=validation.test, stratify=labels[~alone], random_state=seed
-            )
-            train = np.concatenate([rest, train[alone]])
-        folds = StratifiedKFold(
-            validation.folds,
-            shuffle=validation.shuffle,
-            random_state=seed if validation.shuffle else None,
-        )
-        fold_of = np.empty(len(train), dtype=np.int16)
         with warnings.catch_warnings(action="ignore"):  # a class with fewer rows than folds
-            for fold, (_, held) in enumerate(folds.split(train, labels[train])):
-                fold_of[held] = fold
+            train, test = _hold_out(table, validation.test, seed)
+            folds = table.folds or [
+                (train[fitted], train[held])
+                for fitted, held in _folds(table, train, validation, seed)
+            ]
     except ValueError as error:
+        marks = table.times if table.groups is None else table.groups
+        kind = "times" if table.groups is None else "groups"
+        within = "" if marks is None else f" in {len(np.unique(marks)):,} {kind}"
         raise InputError(
-            f"{len(labels):,} rows cannot be split into {validation.folds} folds and a test share "
-            f"of {validation.test}. Change `validation`, or add rows. ({error})"
+            f"{len(table.labels):,} rows{within} cannot be split into {validation.folds} folds and "
+            f"a test share of {validation.test}. Change `validation`, or add rows. ({error})"
         ) from None
-    return Splits(train, test, fold_of, validation.folds)
+    return Splits(train, test, folds)
+
+
+def _hold_out(table: Table, share: float, seed: int) -> Pair:
+    from sklearn.model_selection import GroupShuffleSplit, train_test_split
+
+    rows = np.arange(len(table.labels), dtype=np.int32)
+    rows, given = np.split(rows, [len(rows) - table.test_rows])
+    if table.times is not None:
+        rows = rows[table.times[rows].argsort(kind="stable")]
+    if len(given) or not share:
+        return rows, given
+    if table.times is not None:
+        times = np.unique(table.times)
+        is_late = table.times[rows] >= times[-math.ceil(share * len(times))]
+        return rows[~is_late], rows[is_late]
+    if table.groups is not None:
+        splitter = GroupShuffleSplit(1, test_size=share, random_state=seed)
+        train, test = next(splitter.split(rows, groups=table.groups))
+        return rows[train], rows[test]
+    if table.regression:
+        train, test = train_test_split(rows, test_size=share, random_state=seed)
+        return train, test
+    alone = np.bincount(table.labels)[table.labels] == 1  # the only row of its class must train
+    train, test = train_test_split(
+        rows[~alone], test_size=share, stratify=table.labels[~alone], random_state=seed
+    )
+    return np.concatenate([train, rows[alone]]), test
+
+
+def _folds(table: Table, train: Ints, validation: Validation, seed: int) -> Iterator[Pair]:
+    """Places within `train`."""
+    from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, TimeSeriesSplit
+
+    if table.times is not None:
+        # Over the distinct times, so that no moment lies on both sides.
+        starts = np.append(np.unique(table.times[train], return_index=True)[1], len(train))
+        for _, held in TimeSeriesSplit(validation.folds).split(starts[:-1]):
+            yield np.arange(starts[held[0]]), np.arange(starts[held[0]], starts[held[-1] + 1])
+        return
+    groups = None if table.groups is None else table.groups[train]
+    kind = GroupKFold if groups is not None else KFold if table.regression else StratifiedKFold
+    stream = np.random.RandomState(seed) if validation.shuffle else None
+    for _ in range(validation.repeats):
+        splitter = kind(validation.folds, shuffle=validation.shuffle, random_state=stream)
+        yield from splitter.split(train, table.labels[train], groups)

@@ -2,30 +2,50 @@
 
 import hashlib
 import json
+import zipfile
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+import pandas as pd
 
-from evofront.plugin import Floats, Ints, Value
+from evofront.errors import InputError
+from evofront.plugin import Array, Floats, Ints, Value
+
+_ARRAYS = ("values", "labels", "weights", "groups", "times")
+_CONTENT = ("columns", "categories", "target", "classes", "test_rows")
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     values: Floats
     """Rows x columns. Text is held as its index in `categories`, and a missing value as NaN."""
-    labels: Ints
-    """Each row's index in `classes`."""
+    labels: Array
+    """Each row's index in `classes`. In regression, its number."""
     columns: list[str]
     categories: dict[str, list[str]]
     """The sorted values of each text column."""
     target: str
     classes: list[Value]
-    """Sorted."""
+    """Sorted. None in regression."""
+    weights: Floats | None = None
+    groups: Ints | None = None
+    times: Ints | None = None
+    """Each row's rank among the distinct times."""
+    test_rows: int = 0
+    """This many rows, at the end, came from a test file."""
+    folds: list[tuple[Ints, Ints]] | None = None
+    """The rows to fit on and to score, where the caller has drawn them."""
+    reading: dict[str, Any] = field(default_factory=dict)
+    """What is needed to read new rows in the same way."""
     notes: list[str] = field(default_factory=list)
     """What the reading left out or assumed."""
+
+    @property
+    def regression(self) -> bool:
+        return not self.classes
 
     @cached_property
     def numbers(self) -> list[int]:
@@ -39,22 +59,40 @@ class Table:
     def lacks_numbers(self) -> bool:
         return bool(np.isnan(self.values.min(axis=0)[self.numbers]).any())
 
-    def description(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in ("columns", "categories", "target", "classes")}
+    def frame(self, rows: Ints | slice = slice(None)) -> pd.DataFrame:
+        """These rows' features, with text as text."""
+        frame = pd.DataFrame(np.asfortranarray(self.values[rows]), columns=self.columns, copy=False)
+        for name, words in self.categories.items():
+            frame[name] = frame[name].map(dict(enumerate(words))).astype(object)
+        return frame
+
+    def targets(self, rows: Ints | slice = slice(None)) -> Array:
+        """These rows' labels, as the user wrote them."""
+        return self.labels[rows] if self.regression else np.array(self.classes)[self.labels[rows]]
+
+    def _arrays(self) -> dict[str, Any]:
+        return {key: own for key in _ARRAYS if (own := getattr(self, key)) is not None}
 
     def fingerprint(self) -> str:
         """A digest of the content, whatever file or spelling it came from."""
-        digest = hashlib.sha256(json.dumps(self.description()).encode())
-        digest.update(np.ascontiguousarray(self.values, "<f8").data)
-        digest.update(np.ascontiguousarray(self.labels, "<i8").data)
+        digest = hashlib.sha256(json.dumps([getattr(self, key) for key in _CONTENT]).encode())
+        for key, array in self._arrays().items():
+            digest.update(key.encode())
+            digest.update(np.ascontiguousarray(array, "<f8").data)
         return digest.hexdigest()
 
-    def save(self, file: IO[bytes]) -> None:
-        description = np.frombuffer(json.dumps(self.description()).encode(), np.uint8)
-        np.savez(file, values=self.values, labels=self.labels, description=description)
+    def save(self, file: IO[bytes], *, packed: bool = False, **more: Array) -> None:
+        text = json.dumps({key: getattr(self, key) for key in (*_CONTENT, "reading")})
+        arrays: Any = (
+            self._arrays() | more | {"description": np.frombuffer(text.encode(), np.uint8)}
+        )
+        (np.savez_compressed if packed else np.savez)(file, **arrays)
 
     @classmethod
     def load(cls, path: Path) -> "Table":
-        with np.load(path, allow_pickle=False) as saved:
-            description = json.loads(saved["description"].tobytes())
-            return cls(saved["values"], saved["labels"], **description)
+        try:
+            with np.load(path, allow_pickle=False) as saved:
+                arrays = {key: saved[key] for key in _ARRAYS if key in saved}
+                return cls(**arrays, **json.loads(saved["description"].tobytes()))
+        except (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile) as error:
+            raise InputError(f"{path} is not a whole table of evofront's: {error}") from None

@@ -4,25 +4,37 @@ import re
 import time
 import warnings
 from collections import OrderedDict
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
-import numpy as np
 import sklearn
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from evofront.data.splits import Splits, split
 from evofront.data.table import Table
 from evofront.evaluation.fits import Fit, Fits, ends_at, leading
 from evofront.evaluation.folds import TableFold
+from evofront.evaluation.memory import memory_limit
+from evofront.evaluation.scoring import Scoring
 from evofront.plugin import Axes, Bar, Params, Workload
-from evofront.spec import registry
-from evofront.spec.experiment import Validation
+from evofront.spec.goal import Goal
+from evofront.spec.settings import Resources, Validation
 
 FOLD_BYTES = 2**30
-"""The folds of earlier tables and seeds are dropped once all kept folds weigh this much."""
+"""Earlier tables and seeds are dropped once all kept folds weigh this much."""
 MOST_KEPT = 8
+"""Pairs of a table and a seed."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What all of a run's evaluations share."""
+
+    workloads: Mapping[str, Workload]
+    """By their labels."""
+    goal: Goal
+    validation: Validation
+    resources: Resources = field(default_factory=Resources)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,83 +49,100 @@ class Task:
     known: Fits
     """Earlier fits, which the bar needs to see."""
     bar: Bar | None
+    seconds: float | None = None
+    """What is left of the evaluation's timeout."""
+
+    @property
+    def subject(self) -> tuple[str, int, str]:
+        return self.dataset, self.seed, self.workload
 
 
-def _cause(error: Exception) -> str:
+@dataclass(eq=False)
+class _Bench:
+    table: Table
+    splits: Splits
+    scoring: Scoring
+    folds: dict[tuple[str, int], TableFold] = field(default_factory=dict)
+
+
+def _cause(error: BaseException) -> str:
     """The message without the time of day and the addresses, which would differ between runs."""
+    if isinstance(error, MemoryError):
+        return "the fit ran out of memory"
     message = re.sub(r"^\[[\d:]+\] \S+: |\nStack trace:.*", "", str(error), flags=re.DOTALL)
-    return f"{type(error).__name__}: {message.strip()[:1000]}"
+    return f"{type(error).__name__}: {re.sub(r' at 0x[0-9a-f]+', '', message).strip()[:1000]}"
 
 
 class Evaluator:
-    def __init__(self, tables: Mapping[str, Table], validation: Validation) -> None:
-        self._tables = tables
-        self._validation = validation
-        self._workloads: dict[str, Workload] = {}
-        self._folds: OrderedDict[Hashable, dict[int, TableFold]] = OrderedDict()
-        self._splits = lru_cache(MOST_KEPT)(self._split)
-        self._limits: list[threadpool_limits] = []
+    def __init__(self, setup: Setup, fetch: Callable[[str], Table]) -> None:
+        self._setup, self._fetch = setup, fetch
+        self._benches: OrderedDict[tuple[str, int], _Bench] = OrderedDict()
+        self._loaded: set[str] = set()
+        self._pools = ThreadpoolController()
+        self._is_closed = False
 
-    def load(self, name: str) -> Workload:
-        """Import a workload's library, and hold it to one thread."""
-        if name not in self._workloads:
-            self._workloads[name] = registry.workload(name)
-            self._workloads[name].estimator()
-            self._limits.append(threadpool_limits(1))
-        return self._workloads[name]
+    def prepare(self, dataset: str, seed: int, workload: str) -> _Bench:
+        """Do what all evaluations there share, which is on no one's clock."""
+        if workload not in self._loaded:
+            self._setup.workloads[workload].estimator()
+            self._loaded.add(workload)
+            self._pools = ThreadpoolController()  # the library may have brought its own
+        if (dataset, seed) not in self._benches:
+            while self._benches and self._is_full():
+                self._benches.popitem(last=False)
+            same = (own.table for (name, _), own in self._benches.items() if name == dataset)
+            table = next(same, None) or self._fetch(dataset)
+            splits = split(table, self._setup.validation, seed)
+            self._benches[dataset, seed] = _Bench(
+                table, splits, Scoring(self._setup.goal, table.classes)
+            )
+        self._benches.move_to_end((dataset, seed))
+        return self._benches[dataset, seed]
+
+    def _is_full(self) -> bool:
+        weight = sum(fold.nbytes for own in self._benches.values() for fold in own.folds.values())
+        return weight > FOLD_BYTES or len(self._benches) >= MOST_KEPT
 
     def close(self) -> None:
-        self._folds.clear()
-        while self._limits:
-            self._limits.pop().restore_original_limits()
+        """Let go of the tables. An evaluation in another thread ends with its present fit."""
+        self._is_closed = True
+        self._benches.clear()
 
     def evaluate(self, task: Task) -> dict[int, Fit]:
-        """Fit the task's parts, until one fails or the candidate falls under its bar."""
-        workload = self.load(task.workload)
+        """Fit the task's parts, until one fails, the time is up or the bar is missed."""
+        setup, bench = self._setup, self.prepare(*task.subject)
         fresh: dict[int, Fit] = {}
-        self._splits(task.dataset, task.seed)  # shared by all searches, so on no one's clock
-        lap = time.perf_counter()
-        with warnings.catch_warnings(action="ignore"):
+        began = lap = time.perf_counter()
+        with (
+            warnings.catch_warnings(action="ignore"),
+            self._pools.limit(limits=max(int(setup.resources.cpus), 1)),
+        ):
             for part in task.parts:
                 # The first fit has checked the params for those that follow.
                 with sklearn.config_context(skip_parameter_validation=bool(fresh)):
-                    fit = self._fit(workload, task, part)
+                    fit = self._fit(bench, task, part)
                 # From lap to lap, so that the parts' seconds leave nothing out.
                 before, lap = lap, time.perf_counter()
-                fresh[part] = replace(fit, seconds=lap - before)
+                fresh[part] = fit = Fit(fit.values, lap - before, fit.error)
                 so_far = leading({**task.known, **fresh})[: part + 1] if task.bar else [fit]
-                if ends_at(so_far, self._validation.folds, task.bar):
+                is_late = task.seconds is not None and lap - began > task.seconds
+                folds = len(bench.splits.folds)
+                if is_late or self._is_closed or ends_at(so_far, folds, task.bar, setup.goal):
                     break
         return fresh
 
-    def _fit(self, workload: Workload, task: Task, part: int) -> Fit:
-        fold = self._fold(workload, task, part)
+    def _fit(self, bench: _Bench, task: Task, part: int) -> Fit:
+        workload = self._setup.workloads[task.workload]
+        # Each workload has its own, since what one keeps in a fold means nothing to another.
+        if (key := (task.workload, part)) not in bench.folds:
+            if sum(own.nbytes for own in bench.folds.values()) > FOLD_BYTES:
+                bench.folds = {k: own for k, own in bench.folds.items() if k[0] == task.workload}
+            bench.folds[key] = TableFold(bench.table, *bench.splits.rows(part), workload)
+        fold = bench.folds[key]
         try:
-            sweep = workload.sweep(task.params, task.axes, fold)
-        except Exception as error:
+            with memory_limit(self._setup.resources.memory):
+                return Fit(bench.scoring.measure(workload, task.params, task.axes, fold))
+        except (Exception, SystemExit) as error:
             return Fit.failure(_cause(error))
         finally:
             fold.release()
-        rows = len(fold.y_held)
-        accuracy = sweep.hits.ravel() / rows if rows else np.full(sweep.hits.size, np.nan)
-        return Fit(accuracy, sweep.size.ravel().astype(np.int64))
-
-    def _split(self, dataset: str, seed: int) -> Splits:
-        return split(self._tables[dataset].labels, self._validation, seed)
-
-    def _fold(self, workload: Workload, task: Task, part: int) -> TableFold:
-        table = self._tables[task.dataset]
-        imputes = table.lacks_numbers and not workload.takes_missing
-        key = (task.dataset, task.seed, imputes, np.dtype(workload.dtype).name)
-        folds = self._folds.setdefault(key, {})
-        self._folds.move_to_end(key)
-        if part not in folds:
-            while len(self._folds) > 1 and self._is_full():
-                self._folds.popitem(last=False)
-            rows = self._splits(task.dataset, task.seed).rows(part)
-            folds[part] = TableFold(table, *rows, workload)
-        return folds[part]
-
-    def _is_full(self) -> bool:
-        weight = sum(fold.nbytes for folds in self._folds.values() for fold in folds.values())
-        return weight > FOLD_BYTES or len(self._folds) > MOST_KEPT

@@ -4,49 +4,69 @@ The parts of an evaluation are its folds in order, and then the fit on all train
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from evofront.plugin import Axes, Bar, Floats, Ints, Outcome, Params, nondominated
+from evofront.plugin import Axes, Bar, Floats, Outcome, Params, nondominated
+from evofront.plugin.optimizer import Status
+from evofront.spec.goal import Goal
 
-NO_SCORES: Floats = np.empty(0)
-NO_SIZES: Ints = np.empty(0, dtype=np.int64)
+NOTHING: Floats = np.empty((0, 0))
+TIMEOUT = "timed out"
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     """A fact about a candidate, whichever search asked for it."""
 
-    accuracy: Floats
-    """On the part's held rows, along the sweep. For the all-rows fit these are the test rows."""
-    size: Ints
+    values: Floats
+    """Measures x stops. The all-rows fit is scored on the test rows."""
     seconds: float = 0.0
     error: str | None = None
 
     @classmethod
-    def failure(cls, error: str) -> "Fit":
-        return cls(NO_SCORES, NO_SIZES, error=error)
+    def failure(cls, error: str, seconds: float = 0.0) -> "Fit":
+        return cls(NOTHING, seconds, error)
+
+    @classmethod
+    def timeout(cls, limit: float, seconds: float) -> "Fit":
+        return cls.failure(f"{TIMEOUT} after {limit:g} s", seconds)
 
 
 Fits = Mapping[int, Fit]
 
 
-def _by_fold(fits: Sequence[Fit]) -> Floats:
-    return np.ascontiguousarray(np.array([fit.accuracy for fit in fits]).T)
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """An outcome, and apart from it what no optimizer may see."""
+
+    outcome: Outcome
+    error: str | None = None
+    values: Floats = field(default_factory=lambda: NOTHING)
+    """Measures x points."""
+    tested: Floats = field(default_factory=lambda: NOTHING)
+    """Scores x points."""
+    folds: Floats = field(default_factory=lambda: NOTHING)
+    """The first score: points x folds."""
+    own: Floats | None = None
+    """The measures at the candidate's own params."""
 
 
-def _estimated_size(fits: Sequence[Fit]) -> Ints:
+def _least(fits: Sequence[Fit], rows: int | slice) -> Floats:
     # The all-rows model is seldom smaller than the folds' models, so the least is generous.
-    least: Ints = np.minimum.reduce([fit.size for fit in fits])
+    least: Floats = np.minimum.reduce([fit.values[rows] for fit in fits])
     return least
 
 
-def ends_at(fits: Sequence[Fit], folds: int, bar: Bar | None) -> bool:
+def ends_at(fits: Sequence[Fit], folds: int, bar: Bar | None, goal: Goal) -> bool:
     """Whether an evaluation is over after these first parts."""
     if len(fits) > folds or fits[-1].error is not None:
         return True
-    return bar is not None and bar.rejects(_by_fold(fits), _estimated_size(fits))
+    if bar is None:
+        return False
+    costs = np.ascontiguousarray(np.array([fit.values[0] for fit in fits]).T) * goal.signs[0]
+    return bar.rejects(costs, _least(fits, goal.rows[1]) if goal.rows[1:] else np.zeros(len(costs)))
 
 
 def leading(known: Fits) -> list[Fit]:
@@ -57,35 +77,50 @@ def leading(known: Fits) -> list[Fit]:
     return fits
 
 
-def deciding(known: Fits, folds: int, bar: Bar | None) -> list[Fit] | None:
+def deciding(known: Fits, folds: int, bar: Bar | None, goal: Goal) -> list[Fit] | None:
     """The fits that settle an evaluation, or None if it needs more.
 
     Parts are looked at in order, so what else happens to be known changes nothing.
     """
     fits = leading(known)
-    return next((fits[:n] for n in range(1, len(fits) + 1) if ends_at(fits[:n], folds, bar)), None)
+    firsts = (fits[:n] for n in range(1, len(fits) + 1))
+    return next((own for own in firsts if ends_at(own, folds, bar, goal)), None)
 
 
-def summarize(
-    params: Params, axes: Axes, fits: Sequence[Fit], folds: int
-) -> tuple[Outcome, Floats]:
-    """The outcome, and apart from it the test accuracy of its points."""
-    if fits[-1].error is not None:
-        nothing = np.empty((0, folds))
-        return Outcome(params, "failed", NO_SCORES, NO_SIZES, nothing, {}, None), NO_SCORES
-    complete = len(fits) > folds
-    by_fold = _by_fold(fits[:folds])
-    accuracy = by_fold.sum(axis=1) / by_fold.shape[1]
-    size = fits[-1].size if complete else _estimated_size(fits)
-    best = nondominated(accuracy, size)
-    places = np.unravel_index(best, [len(values) for values in axes.values()]) if axes else ()
+def _no_verdict(params: Params, error: str, folds: int, goal: Goal) -> Verdict:
+    status: Status = "timeout" if error.startswith(TIMEOUT) else "failed"
+    costs, size = np.empty((0, len(goal.objectives))), np.empty(0, dtype=np.int64)
+    return Verdict(Outcome(params, status, costs, size, np.empty((0, folds)), {}, None), error)
+
+
+def summarize(params: Params, axes: Axes, fits: Sequence[Fit], folds: int, goal: Goal) -> Verdict:
+    if (error := fits[-1].error) is not None:
+        return _no_verdict(params, error, folds, goal)
+    complete, scores = len(fits) > folds, len(goal.scores)
+    by_fold = np.stack([fit.values[:scores] for fit in fits[:folds]], axis=2)
+    means = by_fold.sum(axis=2) / by_fold.shape[2]
+    if not np.isfinite(means.sum()):
+        # A fold may be unable to give a score, as when it lacks one of two classes.
+        known = ~np.isnan(by_fold)
+        means = np.where(known, by_fold, 0).sum(axis=2) / np.maximum(known.sum(axis=2), 1)
+        if complete and not (known.any(axis=2).all() and np.isfinite(means).all()):
+            return _no_verdict(params, "a score is undefined or infinite on the folds", folds, goal)
+    counts = fits[-1].values[scores:] if complete else _least(fits, slice(scores, None))
+    values = np.concatenate([means, counts])
+    costs, size = goal.costs(values), counts[0].astype(np.int64)
+    best = nondominated(costs, size)
+    places = np.unravel_index(best, [len(stops) for stops in axes.values()]) if axes else ()
+    first = by_fold[0, best]
     outcome = Outcome(
         params,
         "ok" if complete else "abandoned",
-        accuracy[best],
+        costs[best],
         size[best],
-        by_fold[best],
+        first * goal.signs[0],
         {name: axes[name][place] for name, place in zip(axes, places, strict=True)},
-        (float(accuracy[-1]), int(size[-1])) if complete else None,
+        tuple(costs[-1].tolist()) if complete else None,
     )
-    return outcome, fits[-1].accuracy[best] if complete else NO_SCORES
+    if not complete:
+        return Verdict(outcome)
+    tested = fits[-1].values[:scores, best]
+    return Verdict(outcome, None, values[:, best], tested, first, values[:, -1])

@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from evofront.data.preprocessing import transform
+from evofront.data.preprocessing import origins, preprocessor, transform
 from evofront.data.table import Table
-from evofront.plugin import Floats, Ints, Workload
+from evofront.evaluation.metrics import Truth
+from evofront.plugin import Array, Floats, Ints, Workload
 
 T = TypeVar("T")
 
@@ -22,32 +23,43 @@ class TableFold:
     """The plugin interface's `Fold`, cut from a table when first used."""
 
     def __init__(self, table: Table, fitted: Ints, held: Ints, workload: Workload) -> None:
-        self._table, self._fitted, self._held = table, fitted, held
+        self._table, self.fitted = table, fitted
+        self.is_scored = len(held) > 0
+        # With no test rows, one training row stands in: the libraries refuse to predict none.
+        self.held = held if self.is_scored else fitted[:1]
         self._dtype = workload.dtype
         self._impute = table.lacks_numbers and not workload.takes_missing
         self._is_plain = not (table.texts or self._impute)
         self._kept: dict[Hashable, Any] = {}
-        present = np.bincount(table.labels[fitted], minlength=len(table.classes)) > 0
-        codes = np.where(present, np.cumsum(present) - 1, -1).astype(np.int32)
-        self.y: Ints = codes[table.labels[fitted]]
-        self.y_held: Ints = codes[table.labels[held]]
+        self.y: Array = table.labels[fitted]
+        self.y_held: Array = table.labels[self.held]
+        self.weights = None if table.weights is None else table.weights[fitted]
+        weights = None if table.weights is None else table.weights[self.held]
+        self.truth = Truth(self.y_held, weights, table.classes)
+        self.present: Ints | None = None
+        """The table's classes that the fitted rows have, unless that is all."""
+        if table.classes and not (has := np.bincount(self.y, minlength=len(table.classes))).all():
+            codes = np.where(has, np.cumsum(has > 0) - 1, -1).astype(np.int32)
+            self.y, self.y_held, self.present = codes[self.y], codes[self.y_held], has.nonzero()[0]
         self.nbytes = 0
 
     @cached_property
     def _arrays(self) -> tuple[Floats, Floats]:
-        table = self._table
-        # With no test rows, one training row stands in: the libraries refuse to predict none.
-        held = self._held if len(self._held) else self._fitted[:1]
-        X, X_held = table.values.take(self._fitted, axis=0), table.values.take(held, axis=0)
-        if not self._is_plain:
-            X, X_held = transform(table, X, X_held, impute=self._impute, dtype=self._dtype)
-        X, X_held = np.asarray(X, self._dtype), np.ascontiguousarray(X_held, self._dtype)
+        table, sides = self._table, (self.fitted, self.held)
+        if self._dtype == np.float32:
+            X, X_held = (table.values.take(rows, axis=0) for rows in sides)
+            if not self._is_plain:
+                X, X_held = transform(table, X, X_held, impute=self._impute, dtype=self._dtype)
+            X, X_held = np.asarray(X, self._dtype), np.ascontiguousarray(X_held, self._dtype)
+        else:
+            # Sums depend on the order in memory, so these take the exported model's own way.
+            steps = preprocessor(table, impute=self._impute)
+            X, X_held = (
+                steps.fit_transform(table.frame(sides[0])),
+                steps.transform(table.frame(sides[1])),
+            )
         self.nbytes = X.nbytes + X_held.nbytes
         return X, X_held
-
-    @property
-    def _keeps_arrays(self) -> bool:
-        return self.nbytes <= (KEPT_BYTES if self._is_plain else KEPT_ENCODED_BYTES)
 
     @property
     def X(self) -> Floats:
@@ -57,6 +69,10 @@ class TableFold:
     def X_held(self) -> Floats:
         return self._arrays[1]
 
+    @cached_property
+    def origin(self) -> Ints:
+        return origins(self._table, self.fitted)
+
     def keep(self, key: Hashable, build: Callable[[], T]) -> T:
         if key not in self._kept:
             self._kept[key] = build()
@@ -65,5 +81,5 @@ class TableFold:
 
     def release(self) -> None:
         """Drop the arrays that are not worth their memory between fits."""
-        if not self._keeps_arrays:
+        if self.nbytes > (KEPT_BYTES if self._is_plain else KEPT_ENCODED_BYTES):
             self.__dict__.pop("_arrays", None)

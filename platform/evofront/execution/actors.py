@@ -1,132 +1,208 @@
-"""Fitting in long-lived Ray actors, which keep their folds between tasks."""
+"""A pool of Ray actors that follows the work and the cluster, and outlives any of its members."""
 
-import os
+import math
+import time
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import ray
-from ray.exceptions import OutOfMemoryError, RayActorError, RayTaskError
+from ray.exceptions import RayError, RayTaskError
 
 from evofront.data.table import Table
 from evofront.errors import EvofrontError, counted
-from evofront.evaluation.evaluator import Evaluator, Task
-from evofront.evaluation.fits import Fit, Fits
-from evofront.spec.experiment import Validation
+from evofront.evaluation.evaluator import Task
+from evofront.execution import nodes
+from evofront.execution.backend import MOST_FAILED_STARTS, Ended, Loss
+from evofront.execution.parcel import Parcel
+from evofront.execution.worker import Worker
+from evofront.spec.settings import Resources
 
 SHORT_SECONDS = 0.25
 """An actor is handed its next batch early only behind one that should end this soon."""
-MOST_CRASHES = 2
-"""How often a task may crash a worker, while alone on it, before it counts as failed."""
-MOST_FAILED_STARTS = 3
+SURVEY_SECONDS = 1.0
+WORTH_SECONDS = 30.0
+"""Beyond what the cluster has, a worker is asked for only if it would get this much work."""
+LEAST_GROWTH = 16
+"""The autoscaler is asked for at most as many workers again as the cluster holds, or this many."""
+PATIENCE_SECONDS = 20.0
 
 
-class Worker:
-    def __init__(self, tables: Mapping[str, Any], validation: Validation, home: str | None) -> None:
-        if home:
-            os.environ["HOME"] = home  # a private Ray has a stand-in
-        self._evaluator = Evaluator(_Shared(tables), validation)
-
-    def start(self) -> None:
-        """Answers once the worker is up."""
-
-    def evaluate(self, batch: Sequence[Task]) -> list[dict[int, Fit]]:
-        return [self._evaluator.evaluate(task) for task in batch]
-
-
-class _Shared(dict[str, Table]):
-    """Tables that are mapped from the object store when first used."""
-
-    def __init__(self, references: Mapping[str, Any]) -> None:
-        self._references = references
-
-    def __missing__(self, name: str) -> Table:
-        self[name] = ray.get(self._references[name])
-        return self[name]
+class _Call(NamedTuple):
+    answer: Any
+    batch: Sequence[Task]
+    seconds: float
+    """How long it should take."""
 
 
 @dataclass(eq=False)
 class _Actor:
     handle: Any
-    calls: deque[tuple[Any, Sequence[Task], float]] = field(default_factory=deque)
-    """Each call's reference, batch and expected seconds, oldest first."""
+    calls: deque[_Call]
+    node: str | None = None
+    """None until it has started. It gets no work before, so none waits on one that cannot."""
+    subject: object = None
+    since: float = field(default_factory=time.monotonic)
+    """When its oldest call was seen to begin."""
+
+    @property
+    def load(self) -> float:
+        return self.calls[0].seconds if len(self.calls) == 1 else len(self.calls) * SHORT_SECONDS
+
+
+class _Inquest(NamedTuple):
+    """Tasks that are to blame only if their node turns out to be alive."""
+
+    batch: Sequence[Task]
+    loss: Loss
+    error: RayError | None
 
 
 class RayBackend:
     is_remote = True
 
     def __init__(
-        self, tables: Mapping[str, Table], validation: Validation, workers: int, home: str | None
+        self,
+        parcel: Parcel,
+        tables: Mapping[str, Table],
+        resources: Resources,
+        most: int | None,
+        note: Callable[[str], None],
+        *,
+        libraries: Sequence[str],
+        private_home: str | None,
     ) -> None:
-        self.workers = workers
-        self.description = counted(workers, "Ray worker")
+        """`private_home` is the user's real home if the Ray is a private one, or else None."""
+        self._resources, self._most, self._note = resources, most or math.inf, note
+        self._nodes = nodes.Nodes(libraries)
+        if private_home is None:
+            self._nodes.check_all(resources)
         references = {name: ray.put(table) for name, table in tables.items()}
-        self._arguments = references, validation, home
-        self._type: Any = ray.remote(num_cpus=1)(Worker)
-        self._actors = [self._start() for _ in range(workers)]
-        self._retries: deque[Task] = deque()
-        self._crashes: dict[Task, int] = {}
-        self._failed_starts = 0
+        checked = self._nodes.libraries if private_home is None else None
+        self._arguments = ray.put(parcel), references, private_home, checked
+        self._type: Any = ray.remote(
+            num_cpus=resources.cpus,
+            memory=int(resources.memory or 0),
+            scheduling_strategy="SPREAD",
+        )(Worker)
+        self._actors: list[_Actor] = []
+        self._inquests: dict[Any, _Inquest] = {}
+        self._wanted = self._failed_starts = self.workers = self.places = 0
+        self._survey_at, self._complain_at = 0.0, time.monotonic() + PATIENCE_SECONDS
 
-    def _start(self) -> _Actor:
-        # It gets no work until it has answered, so none waits on an actor that cannot be placed.
-        handle = self._type.remote(*self._arguments)
-        return _Actor(handle, deque([(handle.start.remote(), (), float("inf"))]))
-
-    def close(self) -> None:
-        for actor in self._actors:
-            ray.kill(actor.handle)
+    @property
+    def description(self) -> str:
+        hosts = len({actor.node for actor in self._actors} - {None})
+        return counted(self.workers, "Ray worker") + (f" on {hosts} nodes" if hosts > 1 else "")
 
     @property
     def idle(self) -> int:
         return sum(not actor.calls for actor in self._actors)
 
-    def _free(self) -> _Actor | None:
-        def load(actor: _Actor) -> float:
-            return actor.calls[0][2] if len(actor.calls) == 1 else len(actor.calls) * SHORT_SECONDS
+    def expect(self, tasks: int, seconds: float | None) -> None:
+        """An actor that cannot be placed is what asks the autoscaler for a node.
 
-        actor = min(self._actors, key=load)
-        return actor if load(actor) < SHORT_SECONDS else None
+        Unlike `request_resources`, that overrides no other job's request and ends with this run,
+        however it ends. It also starts as soon as any node joins.
+        """
+        if (now := time.monotonic()) > self._survey_at:
+            self._survey_at = now + SURVEY_SECONDS
+            places = sum(nodes.places(node, self._resources) for node in nodes.living())
+            self.places = int(min(places, self._most))
+        worth = min((seconds or 0) // WORTH_SECONDS, self.places + max(self.places, LEAST_GROWTH))
+        self._wanted = int(min(tasks, self._most, max(self.places, worth, 1)))
+        self._resize()
+        if not self.workers and now > self._complain_at:
+            self._complain_at = math.inf
+            memory = self._resources.memory
+            needs = f"{self._resources.cpus:g} CPU" + (
+                f" and {memory.human_readable()}" if memory else ""
+            )
+            self._note(f"waiting for a Ray node with {needs} free")
+
+    def _resize(self) -> None:
+        while len(self._actors) < self._wanted:
+            handle = self._type.remote()
+            start = _Call(handle.start.remote(*self._arguments), (), math.inf)
+            self._actors.append(_Actor(handle, deque([start])))
+        if surplus := len(self._actors) - self._wanted:
+            unplaced = [actor for actor in reversed(self._actors) if actor.node is None]
+            for actor in [*unplaced, *(own for own in self._actors if not own.calls)][:surplus]:
+                self._remove(actor)
+
+    def _remove(self, actor: _Actor) -> None:
+        ray.kill(actor.handle)
+        self._actors.remove(actor)
+        self.workers -= actor.node is not None
+
+    def close(self) -> None:
+        for actor in list(self._actors):
+            self._remove(actor)
 
     def has_room(self) -> bool:
-        return not self._retries and self._free() is not None
+        return any(actor.load < SHORT_SECONDS for actor in self._actors)
 
     def submit(self, batch: Sequence[Task], seconds: float) -> None:
-        actor = self._free()
-        assert actor is not None
-        actor.calls.append((actor.handle.evaluate.remote(batch), batch, seconds))
+        actor, task = min(self._actors, key=lambda own: own.load), batch[0]
+        if not actor.calls:
+            actor.since = time.monotonic()
+        if task.seconds is not None and task.subject != actor.subject:
+            actor.subject = task.subject  # imports and splits are not the evaluation's time
+            actor.calls.append(_Call(actor.handle.prepare.remote(*task.subject), (), math.inf))
+        actor.calls.append(_Call(actor.handle.evaluate.remote(batch), batch, seconds))
 
-    def collect(self, timeout: float) -> list[tuple[Task, Fits]]:
-        while self._retries and self.idle:
-            self.submit([self._retries.popleft()], float("inf"))
-        oldest = {actor.calls[0][0]: actor for actor in self._actors if actor.calls}
-        ended: list[tuple[Task, Fits]] = []
-        for reference in ray.wait(list(oldest), timeout=timeout)[0]:
-            actor = oldest[reference]
-            try:
-                ended += zip(actor.calls[0][1], ray.get(reference) or (), strict=True)
-                actor.calls.popleft()
-            except (RayActorError, OutOfMemoryError) as error:
-                ended += self._replace(actor, error)
-            except RayTaskError as error:
-                raise EvofrontError(f"a worker could not evaluate: {error.cause!r}") from error
+    def collect(self, timeout: float) -> Ended:
+        oldest = {actor.calls[0].answer: actor for actor in self._actors if actor.calls}
+        answers = [*oldest, *self._inquests]
+        if not answers:
+            time.sleep(timeout)
+        ready, waiting = ray.wait(answers, timeout=timeout) if answers else ([], [])
+        if ready and waiting:
+            ready += ray.wait(waiting, num_returns=len(waiting), timeout=0)[0]
+        ended: Ended = []
+        for answer in ready:
+            ended += self._receive(oldest.pop(answer)) if answer in oldest else self._judge(answer)
+        now = time.monotonic()
+        for actor in oldest.values():
+            allowed = next((task.seconds for task in actor.calls[0].batch), None)
+            if allowed is not None and now - actor.since > allowed:
+                ended += self._lose(actor, Loss.TIMEOUT, None)
         return ended
 
-    def _replace(self, actor: _Actor, error: Exception) -> list[tuple[Task, Fits]]:
-        """Start another actor, and try each lost task again alone, so that none blames another."""
-        ray.kill(actor.handle)
-        self._actors[self._actors.index(actor)] = self._start()
-        lost = [task for _, batch, _ in actor.calls for task in batch]
-        if not lost:
+    def _receive(self, actor: _Actor) -> Ended:
+        try:
+            content = ray.get(actor.calls[0].answer)
+        except RayError as error:
+            return self._lose(actor, Loss.CRASH, error)
+        batch, actor.since = actor.calls.popleft().batch, time.monotonic()
+        if actor.node is None:
+            actor.node, installed = content
+            self.workers += 1
+            self._nodes.require_alike({str(actor.node): installed} if installed else {})
+        elif batch:
+            self._failed_starts = 0
+        return list(zip(batch, content, strict=True)) if batch else []
+
+    def _lose(self, actor: _Actor, loss: Loss, error: RayError | None) -> Ended:
+        self._remove(actor)
+        running, *behind = actor.calls
+        if running.batch and actor.node:
+            self._inquests[self._nodes.ask(actor.node)] = _Inquest(running.batch, loss, error)
+        else:
             self._failed_starts += 1
-            if self._failed_starts >= MOST_FAILED_STARTS * self.workers:
-                raise EvofrontError(f"Ray's workers do not start. Try --backend local. ({error})")
-        elif len(lost) == 1:
-            task = lost[0]
-            self._crashes[task] = self._crashes.get(task, 0) + 1
-            if self._crashes[task] > MOST_CRASHES:
-                cause = "the fit crashed its worker, or ran out of memory"
-                return [(task, {task.parts[0]: Fit.failure(cause)})]
-        self._retries += lost
-        return []
+            if self._failed_starts > MOST_FAILED_STARTS * max(self._wanted, 1):
+                cause = str(getattr(error, "cause", error)).strip().splitlines()[-1:]
+                raise EvofrontError(f"Ray's workers do not start: {''.join(cause)}")
+        self._resize()
+        return [(task, Loss.ELSEWHERE) for call in behind for task in call.batch]
+
+    def _judge(self, answer: Any) -> Ended:
+        batch, loss, error = self._inquests.pop(answer)
+        try:
+            ray.get(answer)
+        except RayError:
+            return [(task, Loss.ELSEWHERE) for task in batch]
+        if isinstance(error, RayTaskError):
+            raise EvofrontError(f"a worker could not evaluate: {error.cause!r}") from error
+        return [(task, loss) for task in batch]

@@ -1,17 +1,38 @@
 """What the search loop needs from a place where fits run."""
 
 from collections.abc import Sequence
+from enum import Enum
 from typing import Protocol
 
 from evofront.evaluation.evaluator import Task
 from evofront.evaluation.fits import Fits
 
+MOST_FAILED_STARTS = 5
+"""In a row, for each worker."""
+
+
+class Loss(Enum):
+    """Why a task gave no fits."""
+
+    CRASH = "its worker died on it, or on one of its batch"
+    TIMEOUT = "it was killed for running over"
+    ELSEWHERE = "it went down with a node, or behind another task"
+
+
+Ended = list[tuple[Task, Fits | Loss]]
+
 
 class Backend(Protocol):
-    workers: int
-    description: str
     is_remote: bool
     """Whether sending costs enough to make batches worthwhile."""
+    places: int
+    """How many workers it could have."""
+
+    @property
+    def workers(self) -> int: ...
+
+    @property
+    def description(self) -> str: ...
 
     @property
     def idle(self) -> int: ...
@@ -19,7 +40,34 @@ class Backend(Protocol):
     def has_room(self) -> bool: ...
 
     def submit(self, batch: Sequence[Task], seconds: float) -> None:
-        """Take tasks that are expected to last `seconds` in all."""
+        """Take tasks that are expected to last `seconds` in all. One with a timeout comes alone."""
 
-    def collect(self, timeout: float) -> list[tuple[Task, Fits]]:
-        """The tasks that have ended, with their fits."""
+    def collect(self, timeout: float) -> Ended:
+        """The tasks that have ended."""
+
+    def expect(self, tasks: int, seconds: float | None) -> None:
+        """Learn how many tasks could run at once, and how much work is left."""
+
+    def close(self) -> None: ...
+
+
+class OneAtATime:
+    """What the back ends with a single worker share."""
+
+    workers = places = 1
+    is_remote = False
+    task: Task | None = None
+
+    @property
+    def idle(self) -> int:
+        return int(self.task is None)
+
+    def has_room(self) -> bool:
+        return self.task is None
+
+    def expect(self, tasks: int, seconds: float | None) -> None:
+        pass
+
+    def ending(self, result: Fits | Loss) -> Ended:
+        task, self.task = self.task, None
+        return [(task, result)] if task else []

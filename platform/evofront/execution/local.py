@@ -1,30 +1,42 @@
 """Fitting in this process, one task at a time."""
 
+import threading
 from collections.abc import Sequence
+from concurrent.futures import Future, wait
 
 from evofront.evaluation.evaluator import Evaluator, Task
 from evofront.evaluation.fits import Fits
+from evofront.execution.backend import Ended, OneAtATime
+
+LONG_SECONDS = 0.3
+"""A longer task runs in a thread, since Python heeds no Ctrl-C while its own is in native code."""
 
 
-class LocalBackend:
-    workers = 1
+class LocalBackend(OneAtATime):
     description = "in process"
-    is_remote = False
 
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
-        self._batch: Sequence[Task] = ()
-
-    @property
-    def idle(self) -> int:
-        return 0 if self._batch else 1
-
-    def has_room(self) -> bool:
-        return not self._batch
+        self._running: Future[Fits] | None = None
 
     def submit(self, batch: Sequence[Task], seconds: float) -> None:
-        self._batch = batch
+        (self.task,) = batch
+        self._running = Future() if seconds > LONG_SECONDS else None
+        if self._running:
+            threading.Thread(target=self._run, args=(self.task, self._running), daemon=True).start()
 
-    def collect(self, timeout: float) -> list[tuple[Task, Fits]]:
-        batch, self._batch = self._batch, ()
-        return [(task, self._evaluator.evaluate(task)) for task in batch]
+    def _run(self, task: Task, future: "Future[Fits]") -> None:
+        try:
+            future.set_result(self._evaluator.evaluate(task))
+        except BaseException as error:
+            future.set_exception(error)
+
+    def collect(self, timeout: float) -> Ended:
+        if self.task is None:
+            return []
+        if self._running is None:
+            return self.ending(self._evaluator.evaluate(self.task))
+        return self.ending(self._running.result()) if wait([self._running], timeout).done else []
+
+    def close(self) -> None:
+        self._evaluator.close()

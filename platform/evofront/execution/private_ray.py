@@ -16,11 +16,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-SETTINGS = {
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # forces loopback on Linux too
-    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+from evofront.execution.janitor import watching
+
+QUIET = {
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # or else `uv run` has the current folder uploaded
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9/",  # one report is sent even when disabled
+}
+SETTINGS = QUIET | {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # forces loopback on Linux too
+    "RAY_AUTH_MODE": "token",
 }
 SPARE_STORE_BYTES = 2**28
 LONGEST_PARENT = 23  # Ray adds about 65 characters to a socket path, which may have 103
@@ -32,7 +37,7 @@ def is_running() -> bool:
 
 
 @contextmanager
-def _environment(settings: Mapping[str, str]) -> Iterator[None]:
+def environment(settings: Mapping[str, str]) -> Iterator[None]:
     before = {name: os.environ.get(name) for name in settings}
     os.environ.update(settings)
     try:
@@ -46,20 +51,27 @@ def _environment(settings: Mapping[str, str]) -> Iterator[None]:
 
 
 @contextmanager
-def private_ray(cpus: int, table_bytes: int) -> Iterator[None]:
-    """Run a private instance. A Ray that the caller has started is used, and left running."""
-    if is_running():
-        yield
-        return
+def own_signals() -> Iterator[None]:
+    """Keep this program's way of ending on SIGTERM, which `ray.init` replaces."""
+    handler = signal.getsignal(signal.SIGTERM)
+    yield
+    if handler is not None and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, handler)
+
+
+@contextmanager
+def loopback_only() -> Iterator[str]:
+    """A private folder, and settings under which Ray stays on this machine and asks for a token.
+
+    Ray's processes must be started with the folder as HOME, and keep their files in its "r".
+    """
     parent = None if len(tempfile.gettempdir()) <= LONGEST_PARENT else "/tmp"
     with ExitStack() as stack:
         # Ray's own folders are world-writable; this parent is not.
-        home = stack.enter_context(
-            tempfile.TemporaryDirectory(prefix="evo", dir=parent, ignore_cleanup_errors=True)
-        )
+        home = tempfile.mkdtemp(prefix="evo", dir=parent)
+        stack.enter_context(watching(home))
         # With this file in its home, Ray skips the metadata requests.
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-        import ray
         from ray._private import ray_constants
         from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
@@ -70,12 +82,19 @@ def private_ray(cpus: int, table_bytes: int) -> Iterator[None]:
         # It also keeps the first token that it sees, and this instance has one of its own.
         stack.callback(AuthenticationTokenLoader.instance().reset_cache)
         stack.enter_context(
-            _environment(SETTINGS | {"RAY_TMPDIR": home, "RAY_AUTH_TOKEN": secrets.token_hex(32)})
+            environment(SETTINGS | {"RAY_TMPDIR": home, "RAY_AUTH_TOKEN": secrets.token_hex(32)})
         )
         AuthenticationTokenLoader.instance().reset_cache()
+        yield home
+
+
+@contextmanager
+def private_ray(cpus: int, table_bytes: int) -> Iterator[None]:
+    with loopback_only() as home, ExitStack() as stack:
+        import ray
+
         stack.callback(ray.shutdown)
-        on_terminate = signal.getsignal(signal.SIGTERM)
-        with _environment({"HOME": home}), warnings.catch_warnings(action="ignore"):
+        with environment({"HOME": home}), own_signals(), warnings.catch_warnings(action="ignore"):
             ray.init(
                 address="local",
                 num_cpus=cpus,
@@ -86,6 +105,4 @@ def private_ray(cpus: int, table_bytes: int) -> Iterator[None]:
                 log_to_driver=False,
                 _temp_dir=f"{home}/r",
             )
-        if on_terminate is not None and threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGTERM, on_terminate)  # Ray has put in its own
         yield

@@ -4,9 +4,10 @@ Each function returns a matplotlib figure, and draws on `ax` if given one. Where
 data sets, workloads or seeds, the first is the default. Save with `figure.savefig("name.pdf")`.
 """
 
+from evofront.plots.boundaries import decision_boundary
 from evofront.plots.contests import attainment, critical_difference, hypervolume
 from evofront.plots.fronts import front, workloads
-from evofront.plots.models import confusion_matrix, feature_importances, tree
+from evofront.plots.models import confusion_matrix, feature_importances, predictions, tree
 from evofront.plots.parameters import parallel_coordinates, parameter_importance
 from evofront.plots.populations import blueprint, diversity, regimes
 
@@ -15,12 +16,14 @@ __all__ = [
     "blueprint",
     "confusion_matrix",
     "critical_difference",
+    "decision_boundary",
     "diversity",
     "feature_importances",
     "front",
     "hypervolume",
     "parallel_coordinates",
     "parameter_importance",
+    "predictions",
     "regimes",
     "tree",
     "workloads",

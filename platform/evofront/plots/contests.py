@@ -14,6 +14,7 @@ from evofront.errors import InputError, counted, unknown
 from evofront.plots import style
 from evofront.plots.style import INK, Legend, literal
 from evofront.plugin import Floats
+from evofront.spec.goal import Goal
 
 QUARTILES = (25, 50, 75)
 MOST_STEPS = 300
@@ -33,7 +34,7 @@ def _band(ax: Axes, grid: Floats, quartiles: Any, look: dict[str, Any]) -> Any:
 def _finished(results: Results, view: str, scope: dict[str, Any]) -> tuple[pd.DataFrame, str]:
     """The view's rows from finished searches, and a caption that says how many those are."""
     searches = results.within("searches", scope)
-    done = searches.loc[searches["state"] != "unfinished", ["optimizer", "seed"]]
+    done = searches.loc[searches["state"].isin(["finished", "exhausted"]), ["optimizer", "seed"]]
     seeds = done["seed"].nunique()
     caption = "one seed" if seeds == 1 else f"median and quartiles of {seeds} seeds"
     if missing := len(searches) - len(done):
@@ -41,18 +42,20 @@ def _finished(results: Results, view: str, scope: dict[str, Any]) -> tuple[pd.Da
     return results.within(view, scope).merge(done), caption
 
 
-def attainment_surfaces(points: pd.DataFrame) -> tuple[Floats, list[Floats]]:
-    """Sizes, and at each the accuracy that a quarter, half and three quarters of seeds reach."""
+def attainment_surfaces(points: pd.DataFrame, goal: Goal) -> tuple[Floats, list[Floats]]:
+    """Sizes, and at each the score that a quarter, half and three quarters of seeds reach."""
     points = points.sort_values("seed")
-    plane = np.column_stack([points["size"], -points["accuracy"]])
+    names = style.across(goal), goal.score
+    across, up = map(goal.sign, names)
+    plane = points[list(names)].to_numpy(float) * [across, up]
     corners = moocore.eaf(plane, points["seed"].to_numpy(), percentiles=QUARTILES)
     grid = np.unique(corners[:, 0])
     surfaces = []
     for level in QUARTILES:
         own = corners[corners[:, 2] == level]
         own = own[own[:, 0].argsort()]
-        surfaces.append(_heights(own[:, 0], -own[:, 1], grid, np.nan))
-    return grid, surfaces
+        surfaces.append(_heights(own[:, 0], up * own[:, 1], grid, np.nan))
+    return across * grid, surfaces
 
 
 def attainment(
@@ -68,10 +71,10 @@ def attainment(
     points, caption = _finished(results, "front", scope)
     for name, look in style.styles(results.labels("optimizer")).items():
         if len(own := points[points["optimizer"] == name]):
-            legend[literal(name)] = _band(ax, *attainment_surfaces(own), look)
+            legend[literal(name)] = _band(ax, *attainment_surfaces(own, results.goal), look)
     if not legend:
         return style.blank(ax, "no search has finished")
-    style.size_and_accuracy(ax)
+    style.front_axes(ax, results.goal)
     ax.set_xlabel(f"{ax.get_xlabel()}\n{caption}")
     return style.finish(ax, legend)
 

@@ -1,65 +1,64 @@
 """One chosen model, as `results.refit` returns it."""
 
 import warnings
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from evofront.analysis.refit import Refit
+from evofront.analysis.rules import walk
 from evofront.plots import style
-from evofront.plots.style import COLOURS, literal
+from evofront.plots.style import COLOURS, INK, literal
 
+MOST_DOTS = 3000
 MOST_FEATURES = 15
 MOST_NUMBERED_CLASSES = 15
 MOST_NAMED_CLASSES = 40
 
 
-def first_tree(model: Refit) -> object | None:
-    """The model itself if it is a scikit-learn tree, or else its ensemble's first."""
-    estimator = model.pipeline[-1]
-    first = getattr(estimator, "estimators_", [estimator])[0]
+def first_tree(model: Refit) -> Any:
+    """The model itself if it is a scikit-learn tree, or else its ensemble's first, or None."""
+    estimator = model.estimator
+    members = getattr(estimator, "estimators_", [estimator])
+    first = members[0] if isinstance(members, list) else None  # boosting's trees predict steps
     return first if hasattr(first, "tree_") else None
 
 
-def tree(model: Refit, *, depth: int = 3, ax: Axes | None = None) -> Figure:
-    """The model's tree, or an ensemble's first, down to `depth` splits."""
-    from sklearn.tree import plot_tree
-
+def tree(model: Refit, *, depth: int | None = 3, ax: Axes | None = None) -> Figure:
+    """The model's tree, or an ensemble's first, down to `depth` splits or else whole."""
     drawn = first_tree(model)
-    title = "the tree" if drawn is model.pipeline[-1] else "the first tree"
-    levels = min(depth + 1, getattr(drawn, "get_depth", int)())
-    ax = style.canvas(ax, title, size=(min(4 + 1.3 * 2**levels, 13), 2 + 1.1 * levels))
+    title = "the tree" if drawn is model.estimator else "the first tree"
     if drawn is None:
-        return style.blank(ax, "only scikit-learn's trees can be drawn")
-    if not hasattr(ax.figure.canvas, "get_renderer"):
-        FigureCanvasAgg(style.figure_of(ax))  # the library measures its boxes as it draws
-    with warnings.catch_warnings(action="ignore"):
-        boxes = plot_tree(
-            drawn,
-            max_depth=depth,
-            feature_names=list(map(literal, model.features)),
-            class_names=list(map(literal, model.classes)),
-            impurity=False,
-            rounded=True,
-            fontsize=9 if levels < 3 else 7,
-            ax=ax,
-        )
-    for box in boxes:  # a count for every class would crowd out the rule
-        lines = box.get_text().split("\n")
-        counts = next((i for i, line in enumerate(lines) if line.startswith("value = ")), None)
-        if counts is not None:
-            box.set_text("\n".join([*lines[:counts], lines[-1]]).replace(" <= ", "\n<= "))
-    ax.set_title(title)
+        return style.blank(style.canvas(ax, title), "only trees, forests and AdaBoost are drawn")
+    nodes = list(walk(model, drawn, depth))
+    ends = [node for node in nodes if node.is_end]
+    levels = max(node.depth for node in nodes)
+    ax = style.canvas(ax, title, size=(2.6 + 2.1 * levels, 1 + 0.42 * len(ends)))
+    rows = {node.id: float(row) for row, node in enumerate(ends)}
+    for node in reversed(nodes):
+        children = [rows[own] for own in node.children]
+        row = rows.setdefault(node.id, sum(children) / 2)
+        ax.vlines([node.depth] * bool(children), *children or (0, 0), color=INK, linewidth=0.8)
+        if node.depth:
+            ax.hlines(row, node.depth - 1, node.depth, color=INK, linewidth=0.8)
+            text = literal(node.condition)
+            ax.annotate(text, (node.depth - 1, row), (4, 3), textcoords="offset points", size=8)
+        if node.is_end:
+            words = f"{literal(node.answer)}\n{node.support}" + (", splits further" * node.is_cut)
+            plate = {"boxstyle": "round", "facecolor": "#eef6fb", "edgecolor": COLOURS[0]}
+            ax.text(node.depth, row, words, va="center", size=8, bbox=plate)
+    ax.set(xlim=(-0.05, levels + 1.1), ylim=(len(ends) - 0.4, -0.7))
+    ax.set_axis_off()
     return style.figure_of(ax)
 
 
 def feature_importances(model: Refit, *, ax: Axes | None = None) -> Figure:
     """The features that the model leans on most, by the library's own measure."""
     ax = style.canvas(ax, "feature importances")
-    shares = np.nan_to_num(getattr(model.pipeline[-1], "feature_importances_", np.zeros(0)))
+    shares = np.nan_to_num(getattr(model.estimator, "feature_importances_", np.zeros(0)))
     top = [i for i in np.argsort(shares)[-MOST_FEATURES:] if shares[i] > 0]
     if not top:
         return style.blank(ax, "the model reports no importances")
@@ -74,14 +73,15 @@ def confusion_matrix(model: Refit, *, ax: Axes | None = None) -> Figure:
     """The test rows, by their true class and the predicted one."""
     from sklearn.metrics import ConfusionMatrixDisplay
 
-    ax, count = style.canvas(ax, "test rows"), len(model.classes)
-    if not len(model.y_test):
-        return style.blank(ax, "this run has no test rows")
-    names = list(map(literal, model.classes))
+    classes = model.table.classes
+    ax, count = style.canvas(ax, "test rows"), len(classes)
+    if not (len(model.y_test) and classes):
+        return style.blank(ax, "needs classes, and test rows")
+    names = list(map(literal, classes))
     with warnings.catch_warnings(action="ignore"):
         ConfusionMatrixDisplay.from_predictions(
-            model.y_test,
-            model.pipeline.predict(model.X_test),
+            model.table.labels[model.splits.test],
+            np.searchsorted(np.array(classes), model.pipeline.predict(model.X_test)),
             labels=range(count),
             display_labels=names,
             include_values=count <= MOST_NUMBERED_CLASSES,
@@ -95,3 +95,16 @@ def confusion_matrix(model: Refit, *, ax: Axes | None = None) -> Figure:
         ax.set(xticks=[], yticks=[])
     ax.set(xlabel="predicted class", ylabel="true class")
     return style.figure_of(ax)
+
+
+def predictions(model: Refit, *, ax: Axes | None = None) -> Figure:
+    """A regression's test rows: what was predicted against what is true."""
+    ax = style.canvas(ax, "test rows")
+    if model.classes or not len(model.y_test):
+        return style.blank(ax, "needs a regression, and test rows")
+    true, predicted = model.y_test[:MOST_DOTS], model.pipeline.predict(model.X_test[:MOST_DOTS])
+    ax.plot(true, predicted, "o", color=COLOURS[0], markersize=3, alpha=0.5)
+    ax.axline((true.mean(), true.mean()), slope=1, color=INK, linewidth=0.8)
+    target = literal(model.table.target)
+    ax.set(xlabel=f"true {target}", ylabel=f"predicted {target}")
+    return style.finish(ax, {})

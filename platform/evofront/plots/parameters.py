@@ -42,7 +42,7 @@ def parameter_importance(
     *,
     ax: Axes | None = None,
 ) -> Figure:
-    """Each parameter's share of the variance that a forest explains, in accuracy and log size."""
+    """Each parameter's share of the variance that a forest explains, in score and log size."""
     from sklearn.ensemble import RandomForestRegressor
 
     scope = results.scope(dataset=dataset, workload=workload)
@@ -53,10 +53,10 @@ def parameter_importance(
     forest = RandomForestRegressor(32, min_samples_leaf=2, random_state=0)
     shares = [
         forest.fit(places, target).feature_importances_
-        for target in (trials["accuracy"], np.log(trials["size"].to_numpy(float).clip(1)))
+        for target in (trials[results.goal.score], np.log(trials["size"].to_numpy(float).clip(1)))
     ]
     order, rows = np.argsort(shares[0]), np.arange(len(varied))
-    ax.barh(rows + 0.2, shares[0][order], 0.4, color=COLOURS[0], label="accuracy")
+    ax.barh(rows + 0.2, shares[0][order], 0.4, color=COLOURS[0], label=literal(results.goal.score))
     ax.barh(rows - 0.2, shares[1][order], 0.4, color=COLOURS[1], label="size")
     ax.set_yticks(rows, [literal(list(varied)[i]) for i in order])
     ax.set_xlabel(f"share of explained variance, over {counted(len(trials), 'candidate')}")
@@ -79,17 +79,19 @@ def parallel_coordinates(
     *,
     ax: Axes | None = None,
 ) -> Figure:
-    """A line for each candidate through its parameters' values, coloured by its accuracy."""
+    """A line for each candidate through its parameters' values, coloured by its score."""
     scope = results.scope(dataset=dataset, workload=workload)
     ax = style.canvas(ax, *scope.values())
     trials, varied, places = _scored(results, scope, MOST_LINES)
     if trials.empty or len(varied) < 2:
         return style.blank(ax, "needs scored candidates, and two parameters that vary")
-    accuracy = trials["accuracy"].to_numpy()
-    order, columns = accuracy.argsort(), np.arange(len(varied))
+    goal = results.goal
+    score, is_loss = trials[goal.score].to_numpy(), goal.sign(goal.score) > 0
+    order, columns = (-score if is_loss else score).argsort(), np.arange(len(varied))
     paths = [np.column_stack([columns, places[i]]) for i in order]
-    lines = LineCollection(paths, array=accuracy[order], cmap="viridis_r", alpha=0.6, linewidth=0.9)
-    lines.set_clim(np.percentile(accuracy, 10), accuracy.max())
+    colours = "viridis" if is_loss else "viridis_r"  # the best are darkest
+    lines = LineCollection(paths, array=score[order], cmap=colours, alpha=0.6, linewidth=0.9)
+    lines.set_clim(*np.percentile(score, (0, 90) if is_loss else (10, 100)))
     ax.add_collection(lines)
     plate = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 1}
     for column, domain in enumerate(varied.values()):
@@ -100,5 +102,6 @@ def parallel_coordinates(
     ax.set(xlim=(-0.4, len(varied) - 0.6), ylim=(-0.04, 1.04), yticks=[])
     ax.spines[:].set_visible(False)
     figure = style.figure_of(ax)
-    figure.colorbar(lines, ax=ax, label="accuracy", format=PercentFormatter(1), extend="min")
+    ticks, extend = style.ticks(goal, goal.score), "max" if is_loss else "min"
+    figure.colorbar(lines, ax=ax, label=literal(goal.score), format=ticks, extend=extend)
     return figure

@@ -9,7 +9,15 @@ from typing import Any, cast
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import (
+    Formatter,
+    LogLocator,
+    NullFormatter,
+    PercentFormatter,
+    StrMethodFormatter,
+)
+
+from evofront.spec.goal import PERCENTAGES, Goal
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart. Markers and dashes
 # differ too, so that nothing rests on colour alone.
@@ -83,7 +91,23 @@ def log_x(ax: Axes) -> None:
     ax.xaxis.set_minor_formatter(NullFormatter())
 
 
-def size_and_accuracy(ax: Axes) -> None:
-    ax.set(xlabel="size (nodes)", ylabel="cross-validated accuracy")
-    log_x(ax)
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+def across(goal: Goal) -> str:
+    """What a front's score is drawn against."""
+    return goal.objectives[1] if len(goal.objectives) > 1 else "size"
+
+
+def label(goal: Goal, measure: str) -> str:
+    return literal(f"cross-validated {measure}" if measure in goal.scores else measure)
+
+
+def ticks(goal: Goal, measure: str) -> Formatter:
+    return PercentFormatter(1) if measure in PERCENTAGES else StrMethodFormatter("{x:,g}")
+
+
+def front_axes(ax: Axes, goal: Goal) -> None:
+    ax.set(xlabel=label(goal, across(goal)), ylabel=label(goal, goal.score))
+    ax.yaxis.set_major_formatter(ticks(goal, goal.score))
+    if across(goal) in goal.counts:
+        log_x(ax)
+    else:
+        ax.xaxis.set_major_formatter(ticks(goal, across(goal)))

@@ -1,28 +1,39 @@
 """All that an optimizer or a workload needs from the platform."""
 
+from evofront.plugin.archive import Archive, Member
 from evofront.plugin.bar import Bar
-from evofront.plugin.front import Reference, nondominated
+from evofront.plugin.code import Code
+from evofront.plugin.front import PENALTY, Reference, Scale, nondominated
 from evofront.plugin.optimizer import Candidate, Notes, Optimizer, Options, Outcome, Problem
+from evofront.plugin.options import Settings
 from evofront.plugin.space import Choice, Domain, Floats, Ints, Params, Range, Space, Value
-from evofront.plugin.workload import Axes, Fold, Shape, Sweep, Workload
+from evofront.plugin.workload import Array, Axes, Fold, Outputs, Shape, Sweep, Workload
 
 __all__ = [
+    "PENALTY",
+    "Archive",
+    "Array",
     "Axes",
     "Bar",
     "Candidate",
     "Choice",
+    "Code",
     "Domain",
     "Floats",
     "Fold",
     "Ints",
+    "Member",
     "Notes",
     "Optimizer",
     "Options",
     "Outcome",
+    "Outputs",
     "Params",
     "Problem",
     "Range",
     "Reference",
+    "Scale",
+    "Settings",
     "Shape",
     "Space",
     "Sweep",

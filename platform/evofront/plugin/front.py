@@ -1,45 +1,91 @@
-"""Dominance, and the plane in which fronts are measured."""
+"""Dominance, and the cube in which fronts are measured.
+
+Points are rows of *costs*, a column an objective, where lower is better: a score such as accuracy
+is negated. The first objective is always a score.
+"""
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from evofront.plugin.space import Floats, Ints
 
+PENALTY = 1e40
+"""A point that breaks a constraint costs this times (1 + how far off it is) in every objective.
 
-def nondominated(accuracy: Floats, size: Floats | Ints) -> Ints:
-    """Indices of the points that no other beats, by rising size. Of equals, the first wins."""
+Plain dominance then prefers any feasible point, and otherwise the nearest.
+"""
+
+
+def nondominated(costs: Floats, size: Floats | Ints | None = None) -> Ints:
+    """Indices of the points that no other beats, from the worst first cost to the best.
+
+    Of equal points the smallest in `size` wins, and then the first.
+    """
     # Means of different folds can be equal in truth and differ in the last bit.
-    score = accuracy.round(12)
-    order = np.lexsort((-score, size))
-    score = score[order]
+    costs = costs.round(12)
+    order = np.lexsort(costs.T if size is None else (size, *costs.T))
     keep = np.ones(len(order), dtype=bool)
-    keep[1:] = score[1:] > np.maximum.accumulate(score)[:-1]
-    return order[keep]
+    if costs.shape[1] <= 2:
+        first = costs[order, 0]
+        keep[1:] = first[1:] < np.minimum.accumulate(first)[:-1]
+        return order[keep]
+    import moocore
+
+    keep[1:] = np.diff(costs[order], axis=0).any(axis=1)
+    order = order[keep]
+    order = order[moocore.is_nondominated(costs[order])] if len(order) else order
+    return order[np.argsort(-costs[order, 0], kind="stable")]
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The costs between which an objective counts. Both are fixed before the search starts."""
+
+    name: str
+    best: float
+    worst: float
+    log: bool = False
+    """True for a count, such as size, whose best is 1."""
+
+    def place(self, costs: Floats) -> Floats:
+        """0 at the best cost, and 1 at the worst."""
+        if self.log:
+            return np.log(np.maximum(costs, 1)) / math.log(self.worst)
+        return (costs - self.best) / (self.worst - self.best)
 
 
 @dataclass(frozen=True)
 class Reference:
-    """The worst error and size that still count. Both are fixed before the search starts."""
+    scales: tuple[Scale, ...]
 
-    error: float
-    size: float
+    @cached_property
+    def has_one_score(self) -> bool:
+        """Whether the objectives are one score, alone or against one count."""
+        return len(self.scales) == 1 or (len(self.scales) == 2 and self.scales[1].log)
 
-    def height(self, accuracy: Floats) -> Floats:
-        """The share of the reference error that each accuracy removes."""
-        return np.maximum(1 - (1 - accuracy) / self.error, 0)
+    def places(self, costs: Floats) -> Floats:
+        return np.column_stack([own.place(costs[:, i]) for i, own in enumerate(self.scales)])
 
-    def widths(self, size: Floats | Ints) -> Floats:
-        """The stretch of log size that each step of a front holds, as a share of the whole."""
-        edges = np.ones(len(size) + 1)
-        edges[:-1] = np.minimum(np.log(np.maximum(size, 1)) / math.log(self.size), 1)
-        return edges[1:] - edges[:-1]
+    def widths(self, costs: Floats) -> Floats:
+        """The share of the other objectives' range in which each point of a front scores best.
 
-    def area(self, accuracy: Floats, size: Floats | Ints) -> float:
-        """The area under a staircase of rising sizes.
-
-        With a front's cross-validated scores this is its hypervolume; with the same points'
-        test scores, its held-out area.
+        Against size alone, that is the stretch of log size up to the next point.
         """
-        return float(self.height(accuracy) @ self.widths(size))
+        if len(self.scales) == 1 or not len(costs):
+            return np.ones(len(costs))
+        if len(self.scales) == 2:
+            edges = np.append(np.minimum(self.scales[1].place(costs[:, 1]), 1), 1)
+            return np.diff(edges)
+        _, across, up = np.minimum(self.places(costs), 1)[::-1].T
+        edges = np.unique(np.append(across, 1))
+        floors = np.minimum.accumulate(np.where(across[:, None] <= edges[:-1], up[:, None], 1))
+        covered = (1 - floors) @ np.diff(edges)
+        return np.asarray(np.diff(covered, prepend=0).clip(0)[::-1])
+
+    def area(self, costs: Floats, first: Floats | None = None) -> float:
+        """A front's hypervolume. With the first objective's test costs, its held-out area."""
+        heights = 1 - self.scales[0].place(costs[:, 0] if first is None else first)
+        return float(np.maximum(heights, 0) @ self.widths(costs))

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from evofront.plugin.bar import Bar
 from evofront.plugin.front import Reference
+from evofront.plugin.options import Settings
 from evofront.plugin.space import Floats, Ints, Params, Space
 
-Status = Literal["ok", "failed", "abandoned"]
+Status = Literal["ok", "failed", "timeout", "abandoned"]
 Notes = dict[str, Any]
 
 
@@ -30,8 +31,9 @@ class Problem:
     swept: bool
     """Whether an evaluation also yields the smaller values of those parameters."""
     reference: Reference
+    """The objectives, and the costs between which each counts."""
     rows: int
-    """How many rows a cross-validated accuracy rests on."""
+    """How many held rows, over all folds, a score rests on."""
     identity: Callable[[Params], Hashable]
     """Equal for two params that must give the same model."""
 
@@ -45,30 +47,30 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Outcome:
-    """A candidate's curve: its non-dominated points, by rising size.
+    """A candidate's curve: its non-dominated points, from the worst first cost to the best.
 
-    A failed candidate has no points. An abandoned one has estimates from its first folds.
+    One that failed or timed out has no points. An abandoned one has estimates from its first folds.
     """
 
     params: Params
     status: Status
-    accuracy: Floats
+    costs: Floats
+    """Points x objectives, where lower is better. See `PENALTY` for constraints."""
     size: Ints
+    """Each point's size, whether or not that is an objective."""
     folds: Floats
-    """Accuracy on each fold: points x folds."""
+    """The first cost on each fold: points x folds."""
     settings: Mapping[str, Ints]
     """The value of each swept parameter at each point."""
-    own: tuple[float, int] | None
-    """Accuracy and size at `params` itself, if the status is "ok"."""
+    own: tuple[float, ...] | None
+    """The costs at `params` itself, if the status is "ok"."""
 
     def swept_at(self, point: int) -> Params:
         return {name: int(values[point]) for name, values in self.settings.items()}
 
 
-class Options(BaseModel):
+class Options(Settings):
     """An optimizer's settings in the experiment file. Subclass it to add more."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     in_flight: int = Field(
         default=4, ge=1, le=100_000, description="candidates asked, not yet told"
@@ -89,6 +91,8 @@ class Optimizer(ABC, Generic[OptionsT]):
     options_type: ClassVar[type[Options]] = Options
     libraries: ClassVar[tuple[str, ...]] = ()
     """Distributions whose version can change the results."""
+    slow: ClassVar[bool] = False
+    """Whether `ask` takes milliseconds. It then runs in a thread, while other searches go on."""
 
     def __init__(self, problem: Problem, options: OptionsT, rng: np.random.Generator) -> None:
         self.problem = problem

@@ -1,18 +1,28 @@
 """What a workload is given, and what it must do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Protocol, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
+from evofront.plugin.options import Settings
 from evofront.plugin.space import Floats, Ints, Params, Space
+from evofront.plugin.weighing import stored_values
 
 T = TypeVar("T")
 
+Array = NDArray[Any]
 Axes = Mapping[str, Ints]
-"""For each swept parameter its rising values, the last being the candidate's own."""
+"""For each swept parameter its rising values, the last being the candidate's own.
+
+A sweep's *stops* are all their combinations, in the order of `itertools.product`.
+"""
+Outputs = Iterable[tuple[int | Ints, Sequence[Array]]]
+"""Pairs of a stop and what each method gives there. Several stops add a first axis to each."""
 
 
 @dataclass(frozen=True)
@@ -22,8 +32,11 @@ class Shape:
     rows: int
     features: int
     classes: int
+    """0 in regression."""
+    columns: int
+    """The most features that a model sees, once text is encoded."""
     encoded: bool
-    """Whether text columns make the number of features differ from fold to fold."""
+    """Whether text columns make that number differ from fold to fold."""
 
 
 class Fold(Protocol):
@@ -33,15 +46,22 @@ class Fold(Protocol):
     def X(self) -> Floats: ...
 
     @property
-    def y(self) -> Ints:
-        """Labels from 0 to K - 1, each of them present."""
+    def y(self) -> Array:
+        """Labels from 0 to K - 1, each of them present. In regression, the numbers."""
+
+    @property
+    def weights(self) -> Floats | None: ...
 
     @property
     def X_held(self) -> Floats: ...
 
     @property
-    def y_held(self) -> Ints:
-        """Labels in the same coding, and -1 for a class that `y` lacks."""
+    def y_held(self) -> Array:
+        """In the same coding, with -1 for a class that `y` lacks."""
+
+    @property
+    def origin(self) -> Ints:
+        """For each column of `X`, the table's column that it came from."""
 
     def keep(self, key: Hashable, build: Callable[[], T]) -> T:
         """Build something from this fold once, for all the candidates that use it."""
@@ -49,48 +69,89 @@ class Fold(Protocol):
 
 @dataclass(frozen=True)
 class Sweep:
-    """What one fit yields, with an entry for each combination of the axes, in their order."""
+    """What one fit yields. One of `outputs` and `hits` is called, once, and then `count`."""
 
-    hits: Ints
-    """Held rows that are predicted correctly."""
-    size: Ints
+    outputs: Callable[[Sequence[str]], Outputs]
+    """What the named methods, such as "predict_proba", give on the held rows at each stop."""
+    count: Callable[[str], Ints]
+    """The size, or another of the workload's `counts`, at each stop."""
+    hits: Callable[[], Ints] | None = None
+    """A shortcut for plain accuracy: the held rows that each stop predicts correctly."""
 
 
 class Workload(ABC):
     """A model family: its space, its library estimator and the measure of its size.
 
-    `estimator`, `size` and `size_bound` are all that is needed. Import heavy libraries inside
-    methods, since the class is loaded to check experiment files.
+    `space` and `estimator` are all that is needed. Import heavy libraries inside methods, since
+    the class is loaded to check experiment files.
     """
 
-    space: ClassVar[Mapping[str, Any]]
+    space: Mapping[str, Any]
     """The default space, written as in an experiment file."""
-    defaults: ClassVar[Params]
-    """Each parameter that a space may name, with the library's default."""
-    fixed: ClassVar[Params] = {"random_state": 0}
-    """Part of every candidate's params, unless its space says otherwise."""
-    sizing: ClassVar[Mapping[str, float]] = {}
+    fixed: Params = {}
+    """Part of every candidate's params, unless its space says otherwise. Put the seed here."""
+    tasks: tuple[str, ...] = ("classification",)
+    """With "regression" among them, `estimator` must look at `self.regression`."""
+    sizing: Mapping[str, float] = {}
     """The parameters that chiefly set the size, and the ratio between a sweep's stops on each."""
-    smallest: ClassVar[Mapping[str, int]] = {}
+    smallest: Mapping[str, int] = {}
     """The least value that the library accepts for each of them, where that is not 1."""
-    takes_missing: ClassVar[bool] = False
+    counts: tuple[str, ...] = ()
+    """What `count` can tell of a model beside its size. Each may be an objective."""
+    reports: tuple[str, ...] = ()
+    """Those of them that are recorded whether or not the experiment asks."""
+    takes_missing = False
     """If not, missing numbers are given the training rows' median."""
-    dtype: ClassVar[type[np.floating[Any]]] = np.float64
+    takes_weights = True
+    takes_labels = True
+    """If not, an exported model is wrapped so that it still predicts the user's own labels."""
+    dtype: type[np.floating[Any]] = np.float64
     """The precision in which the library reads features."""
-    libraries: ClassVar[tuple[str, ...]] = ()
+    libraries: tuple[str, ...] = ()
     """Distributions, beside scikit-learn, whose version can change the results."""
+    options_type: ClassVar[type[Settings]] = Settings
+
+    def __init__(self, *, regression: bool = False, options: Any = None) -> None:
+        self.regression = regression
+        self.options: Any = self.options_type() if options is None else options
 
     @abstractmethod
     def estimator(self) -> Any:
         """A new, unfitted library estimator, ready for `set_params`."""
 
-    @abstractmethod
     def size(self, model: Any) -> int:
-        """The size of a fitted estimator."""
+        """The size of a fitted model. By default, how many values it holds in arrays."""
+        return stored_values(model)
 
-    @abstractmethod
-    def size_bound(self, space: Space, shape: Shape) -> float:
-        """A size that no model in the space exceeds."""
+    @cached_property
+    def defaults(self) -> Params:
+        """Each parameter that a space may name, with its default. Spelt out, it spares imports."""
+        found = self.estimator().get_params()
+        plain = bool | int | float | str | None
+        return {k: v if isinstance(v, plain) else None for k, v in found.items()} | self.fixed
+
+    def bound(self, count: str, space: Space, shape: Shape) -> float:
+        """A size, or another count, that no model in the space exceeds. It scales hypervolume."""
+        return 2**24
+
+    def build(self, params: Params) -> Any:
+        return self.estimator().set_params(**params)
+
+    def fit(self, model: Any, X: Any, y: Array, weights: Floats | None) -> Any:
+        """Fit what `build` gave."""
+        return model.fit(X, y) if weights is None else model.fit(X, y, sample_weight=weights)
+
+    def count(self, name: str, model: Any, origin: Ints) -> int:
+        """One of `counts`, for a fitted model. `origin` is the fold's."""
+        raise NotImplementedError(name)
+
+    def portable(self, model: Any) -> Any:
+        """The fitted model made of the libraries' own classes alone, for export."""
+        return model
+
+    def vc_dimension(self, params: Params, features: int) -> int | None:
+        """Of the family that these params choose from, for two classes, where it is known."""
+        return None
 
     def starts(self, shape: Shape) -> list[Params]:
         """Changes to the defaults that tend to reach the front, in the order to try them."""
@@ -105,7 +166,13 @@ class Workload(ABC):
         return ()
 
     def sweep(self, params: Params, axes: Axes, fold: Fold) -> Sweep:
-        """Fit once, and score the held rows along `axes`. With no axes, that is one point."""
-        model = self.estimator().set_params(**params).fit(fold.X, fold.y)
-        hits = np.count_nonzero(model.predict(fold.X_held) == fold.y_held)
-        return Sweep(np.array([hits]), np.array([self.size(model)]))
+        """Fit once, for all the stops along `axes`. With no axes, that is one stop."""
+        model = self.fit(self.build(params), fold.X, fold.y, fold.weights)
+
+        def count(name: str) -> Ints:
+            own = self.size(model) if name == "size" else self.count(name, model, fold.origin)
+            return np.array([own])
+
+        return Sweep(
+            lambda methods: [(0, [getattr(model, m)(fold.X_held) for m in methods])], count
+        )

@@ -27,12 +27,13 @@ def _parts(results: Results) -> Iterator[tuple[str, list[str]]]:
             'results.within("front", {"dataset": dataset, "workload": workload, "seed": seed})',
         ],
     )
+    mistakes = "predictions" if results.experiment["task"] == "regression" else "confusion_matrix"
     if any(choice.dataset == scope["dataset"] for choice in results.recommendations):
         yield (
             "## The model to take\n\n`results.refit` also takes any row of `results.front`.",
             [
                 "choice = results.recommend(dataset, seed)\nchoice",
-                "model = results.refit(choice)\nplots.confusion_matrix(model)",
+                f"model = results.refit(choice)\nplots.{mistakes}(model)",
                 "plots.feature_importances(model)",
                 "plots.tree(model)",
             ],

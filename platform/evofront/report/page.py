@@ -11,8 +11,8 @@ from evofront import plots
 from evofront.analysis.highlights import failures
 from evofront.analysis.html import render
 from evofront.analysis.recommendation import Recommendation
+from evofront.analysis.refit import runs_named_code
 from evofront.analysis.results import Results
-from evofront.analysis.views import best_of
 from evofront.errors import InputError
 from evofront.plots.models import first_tree
 from evofront.plots.style import Picture
@@ -46,12 +46,32 @@ class Section:
 
 
 def _model_pictures(results: Results, choice: Recommendation) -> Iterator[Image]:
+    if runs_named_code(results, choice.workload):
+        raise InputError("a report runs no code that the experiment names. See `results.refit`")
     model = results.refit(choice)
     if len(model.y_test):
-        yield _image(plots.confusion_matrix(model), "The recommended model's mistakes.")
-    yield _image(plots.feature_importances(model), "What the recommended model looks at.")
-    if first_tree(model) is model.pipeline[-1]:
+        mistakes = plots.confusion_matrix if model.classes else plots.predictions
+        yield _image(mistakes(model), "The recommended model's mistakes.")
+    if model.classes and len(model.table.numbers) == len(model.table.columns) == 2:
+        yield _image(
+            plots.decision_boundary(model), "Where the recommended model changes its mind."
+        )
+    if (importances := plots.feature_importances(model)).axes[0].has_data():
+        yield _image(importances, "What the recommended model looks at.")
+    if first_tree(model) is model.estimator:
         yield _image(plots.tree(model), "The top of the recommended tree.", wide=True)
+
+
+def _error_note(results: Results, choice: Recommendation) -> str:
+    (errors,) = results.bounds(choice).to_dict("records")
+    words = {
+        "train_error": "{:.1%} on its training rows",
+        "test_error": "{:.1%} on the test rows",
+        "hoeffding_bound": "at most {:.1%} on new rows by Hoeffding's bound (δ = 0.05)",
+        "vc_bound": "at most {:.1%} by the VC bound",
+    }
+    known = (text.format(errors[name]) for name, text in words.items() if errors[name] <= 1)
+    return f"The recommended model's error is {', '.join(known)}."
 
 
 def _search_pictures(
@@ -80,13 +100,14 @@ def _search_pictures(
 
 
 def _section(results: Results, choice: Recommendation, *, detailed: bool) -> Section:
-    points = results.within("front", {"dataset": choice.dataset, "seed": choice.seed})
-    section = Section(choice, best_of(points).to_dict("records"))
-    caption = "The most accurate model of each size. Cross-validation chose them, and so flatters."
+    section = Section(choice, results.joint_front(choice.dataset, choice.seed).to_dict("records"))
+    caption = "The best model of each size. Cross-validation chose them, and so flatters."
     section.pictures.append(_image(plots.workloads(results, choice.dataset), caption))
     if detailed:
         try:
             section.pictures += _model_pictures(results, choice)
+            if results.tables[choice.dataset]["classes"]:
+                section.notes.append(_error_note(results, choice))
         except InputError as error:
             section.notes.append(f"The recommended model is not drawn: {error}")
     for workload in results.labels("workload")[:MOST_DETAILED] if detailed else [choice.workload]:
@@ -108,6 +129,7 @@ def report_page(results: Results, dataset: str | None = None) -> str:
         )
         for own in tested[:2]
     ]
+    lacking = sorted(set(results.nearest["dataset"]) - set(results.front["dataset"]))
     return render(
         "report.html",
         results=results,
@@ -117,6 +139,7 @@ def report_page(results: Results, dataset: str | None = None) -> str:
         lead=lead,
         sections=[_section(results, choice, detailed=len(drawn) == 1) for choice in drawn],
         unfinished=int((results.searches["state"] == "unfinished").sum()),
+        lacks=[results.why_empty({"dataset": name}) for name in lacking],
         failures=list(failures(results.searches)),
         written=to_yaml(results.experiment),
     )

@@ -19,10 +19,21 @@ class Progress:
     searches: int
     seconds_left: float | None
     backend: str
+    workers: int
     current: SearchKey | None
     """The oldest unfinished search. None at the end of the run."""
-    front: list[tuple[float, int]]
-    """Its accuracies and sizes so far."""
+    front: str
+    """Its front so far, in a few words."""
+
+
+def most_at_once(plan: Plan, reached: Standing | Search) -> int:
+    """How many fits a search could still have running at one time."""
+    left = (
+        plan.budget.evaluations or plan.options.in_flight + reached.evaluations
+    ) - reached.evaluations
+    return min(plan.options.in_flight, left) * (
+        1 if plan.budget.timeout else plan.subject.folds + 1
+    )
 
 
 def _kind(plan: Plan) -> Kind:
@@ -31,7 +42,7 @@ def _kind(plan: Plan) -> Kind:
 
 
 def _cells(plan: Plan) -> int:
-    return plan.subject.shape.rows * plan.subject.shape.features
+    return plan.subject.shape.rows * plan.subject.shape.columns
 
 
 class Forecast:

@@ -3,19 +3,39 @@
 import json
 import zlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from evofront.data.splits import split
+from evofront.data.preprocessing import most_columns
+from evofront.data.splits import Splits, split
 from evofront.data.table import Table
-from evofront.errors import InputError
-from evofront.plugin import Candidate, Optimizer, Options, Outcome, Reference, Shape, Space
+from evofront.errors import InputError, PluginError
+from evofront.evaluation.metrics import Truth
+from evofront.evaluation.scoring import Scoring, least_growth
+from evofront.plugin import (
+    Candidate,
+    Optimizer,
+    Options,
+    Outcome,
+    Problem,
+    Reference,
+    Scale,
+    Shape,
+    Space,
+    Workload,
+)
 from evofront.search.subject import Subject
-from evofront.spec import registry
-from evofront.spec.experiment import Budget, DatasetEntry, Experiment
+from evofront.spec.datasets import DatasetEntry
+from evofront.spec.experiment import Experiment
+from evofront.spec.goal import Goal
+from evofront.spec.settings import Budget, Validation
 from evofront.store.records import DEFAULT_MODEL, SearchKey
+
+MOST_DEFAULT_CELLS = 1_000_000
+"""On a larger table, a default forest alone would outlast the searches."""
 
 
 class _AskDefault(Optimizer[Options]):
@@ -36,64 +56,117 @@ class Plan:
     optimizer_type: type[Optimizer[Any]]
     options: Options
 
-    def optimizer(self) -> Optimizer[Any]:
+    def optimizer(self, problem: Problem) -> Optimizer[Any]:
         # A stream for each optimizer and seed, so that adding one changes no other.
         stream = [self.key.seed, zlib.crc32(json.dumps(self.key.optimizer).encode())]
-        return self.optimizer_type(
-            self.subject.problem(), self.options, np.random.default_rng(stream)
+        return self.optimizer_type(problem, self.options, np.random.default_rng(stream))
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    """A table under one seed's splits."""
+
+    name: str
+    table: Table
+    goal: Goal
+    validation: Validation
+    seed: int
+    bounds: Mapping[str, float | None] = field(default_factory=dict)
+
+    @cached_property
+    def splits(self) -> Splits:
+        return split(self.table, self.validation, self.seed)
+
+    @cached_property
+    def shape(self) -> Shape:
+        table, rows = self.table, len(self.splits.train)
+        classes, encoded = len(table.classes), bool(table.texts)
+        return Shape(rows, len(table.columns), classes, most_columns(table), encoded)
+
+    @cached_property
+    def _score_scales(self) -> list[Scale]:
+        table, train = self.table, self.splits.train
+        weights = None if table.weights is None else table.weights[train]
+        truth = Truth(table.labels[train], weights, table.classes)
+        scoring = Scoring(self.goal, table.classes)
+        scores = (name for name in self.goal.objectives if name in self.goal.scores)
+        return [scoring.scale(name, truth, self.bounds.get(name)) for name in scores]
+
+    def subject(self, label: str, workload: Workload, space: Space, *, sweep: bool) -> Subject:
+        goal, table, scales = self.goal, self.table, list(self._score_scales)
+        if table.weights is not None and not workload.takes_weights:
+            raise InputError(f'the workload "{label}" cannot be fitted with sample weights')
+        for name in goal.objectives[len(scales) :]:
+            try:
+                most = workload.bound(name, space, self.shape)
+            except Exception as error:
+                raise PluginError("workload", label, error) from error
+            most = min(most, goal.limits.get(name, (None, None))[1] or most)
+            scales.append(
+                Scale(name, 1, float(self.bounds.get(name) or max(most, 1) + 1), log=True)
+            )
+        is_drawn = self.validation.shuffle or (self.validation.test and not table.test_rows)
+        return Subject(
+            self.name,
+            label,
+            workload,
+            space,
+            goal,
+            least_growth(goal, table.weights is not None) if sweep else None,
+            self.seed if is_drawn and table.times is None else 0,
+            len(self.splits.folds),
+            sum(len(held) for _, held in self.splits.folds),
+            self.shape,
+            Reference(tuple(scales)),
         )
 
 
 def _subjects(
-    experiment: Experiment, dataset: DatasetEntry, table: Table, fingerprint: str
-) -> Iterator[Subject]:
-    workloads = [(w, registry.workload(w.name), w.to_space()) for w in experiment.workloads]
-    name = dataset.name
+    experiment: Experiment, dataset: DatasetEntry, table: Table, facts: dict[str, Any]
+) -> Iterator[tuple[int, Subject]]:
+    """It notes the table's fingerprint and number of test rows in `facts`."""
+    facts["fingerprint"] = table.fingerprint()
+    bounds = {own.name: own.bound for own in experiment.objectives}
+    shared = [facts["fingerprint"], experiment.validation.model_dump()]
+    shared += [own["scorer"] for own in experiment.portable()["objectives"]]
+    workloads = [
+        (entry, entry.to_space(), json.dumps([shared, entry.identity() | {"label": 0, "space": 0}]))
+        for entry in experiment.workloads
+    ]
     for seed in dataset.seeds or experiment.seeds:
+        ground = Ground(dataset.name, table, experiment.goal, experiment.validation, seed, bounds)
         try:
-            train = split(table.labels, experiment.validation, seed).train
+            facts.setdefault("test_rows", len(ground.splits.test))
+            for entry, space, scope in workloads:
+                subject = ground.subject(entry.label, entry.workload, space, sweep=experiment.sweep)
+                yield seed, replace(subject, scope=scope)
         except InputError as error:
-            raise InputError(f"{name}: {error}") from None
-        counts = np.bincount(table.labels[train])
-        shape = Shape(len(train), len(table.columns), len(table.classes), bool(table.texts))
-        floor = experiment.bound("accuracy")
-        error_bound = max(
-            1 - (counts.max() / len(train) if floor is None else floor), 1 / len(train)
-        )
-        for entry, workload, space in workloads:
-            size_bound = experiment.bound("size") or max(workload.size_bound(space, shape), 1) + 1
-            yield Subject(
-                name,
-                fingerprint,
-                entry,
-                workload,
-                space,
-                experiment.sweep,
-                experiment.validation,
-                seed,
-                shape,
-                Reference(float(error_bound), float(size_bound)),
-            )
+            raise InputError(f"{dataset.name}: {error}") from None
 
 
 def plan_searches(
-    experiment: Experiment, tables: Mapping[str, Table], fingerprints: Mapping[str, str]
-) -> list[Plan]:
-    """The searches in running order: those that share folds together, default models last."""
-    optimizers = [
-        (entry.label, registry.optimizer(entry.name), entry.to_options())
-        for entry in experiment.optimizers
-    ]
-    searches, defaults = [], []
+    experiment: Experiment, tables: Mapping[str, Table]
+) -> tuple[list[Plan], dict[str, dict[str, Any]]]:
+    """The searches in running order, and each table's fingerprint and number of test rows.
+
+    Those that share folds run together, and the default models last.
+    """
+    searches, defaults, facts = [], [], dict[str, dict[str, Any]]()
     for dataset in experiment.datasets:
-        name, budget = dataset.name, dataset.budget or experiment.budget
-        for subject in _subjects(experiment, dataset, tables[name], fingerprints[name]):
-            key = SearchKey(name, subject.entry.label, DEFAULT_MODEL, subject.seed)
+        name, budget = dataset.name, experiment.budget_for(dataset)
+        table, once = tables[name], Budget(evaluations=1, timeout=budget.timeout)
+        wants_default = experiment.default_model
+        if wants_default is None:
+            wants_default = table.values.size <= MOST_DEFAULT_CELLS
+        for seed, subject in _subjects(experiment, dataset, table, facts.setdefault(name, {})):
+            key = SearchKey(name, subject.label, DEFAULT_MODEL, seed)
             searches += [
-                Plan(key._replace(optimizer=label), subject, budget, kind, options)
-                for label, kind, options in optimizers
+                Plan(
+                    key._replace(optimizer=own.label), subject, budget, own.plugin_type, own.options
+                )
+                for own in experiment.optimizers
             ]
-            if experiment.default_model:
-                plain = replace(subject, space=Space({}), sweep=False)
-                defaults.append(Plan(key, plain, Budget(evaluations=1), _AskDefault, Options()))
-    return searches + defaults
+            if wants_default:
+                plain = replace(subject, space=Space({}), growth=None)
+                defaults.append(Plan(key, plain, once, _AskDefault, Options()))
+    return searches + defaults, facts

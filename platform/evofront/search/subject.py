@@ -7,27 +7,33 @@ from functools import cached_property
 
 import numpy as np
 
+from evofront.evaluation.scoring import reported
 from evofront.plugin import Axes, Ints, Params, Problem, Reference, Shape, Space, Workload
-from evofront.spec.experiment import Validation, WorkloadEntry
+from evofront.spec.goal import Goal
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
     dataset: str
-    fingerprint: str
-    entry: WorkloadEntry
+    label: str
+    """The workload's."""
     workload: Workload
     space: Space
-    sweep: bool
-    validation: Validation
-    seed: int
+    goal: Goal
+    growth: float | None
+    """The least ratio between a sweep's stops. None turns the sweep off."""
+    split_seed: int
+    """Where nothing is shuffled all seeds have the same splits, and so share their fits."""
+    folds: int
+    held_rows: int
     shape: Shape
     reference: Reference
+    scope: str = ""
+    """Names the table, the workload's code, and all else that a fit's result rests on."""
 
-    @property
-    def split_seed(self) -> int:
-        """Where nothing is shuffled all seeds have the same splits, and so share their fits."""
-        return self.seed if self.validation.test or self.validation.shuffle else 0
+    @cached_property
+    def measures(self) -> list[str]:
+        return [*self.goal.scores, *reported(self.goal, self.workload)]
 
     def problem(self) -> Problem:
         space, workload = self.space, self.workload
@@ -38,9 +44,9 @@ class Subject:
             default,
             tuple(starts),
             tuple(name for name in workload.sizing if name in space.domains),
-            self.sweep and bool(self._ladders),
+            bool(self._ladders),
             self.reference,
-            self.shape.rows,
+            self.held_rows,
             self._identity,
         )
 
@@ -54,15 +60,16 @@ class Subject:
         parents = {parent for needs in self.space.conditions.values() for parent in needs}
         ladders: dict[str, Ints] = {}
         for name, growth in self.workload.sizing.items():
-            if name in self.space.domains and name not in parents:
-                rungs = np.array(self.space.domains[name].ladder(growth), dtype=np.int64)
+            if self.growth and name in self.space.domains and name not in parents:
+                ladder = self.space.domains[name].ladder(max(growth, self.growth))
+                rungs = np.array(ladder, dtype=np.int64)
                 ladders[name] = rungs[rungs >= self.workload.smallest.get(name, 1)]
         return ladders
 
     def axes(self, params: Params) -> Axes:
         """The values inside the space that a fit with these complete params also yields."""
         axes = {}
-        for name in self.workload.sweeps(params) if self.sweep else ():
+        for name in self.workload.sweeps(params) if self._ladders else ():
             if name in self._ladders and type(own := params.get(name)) is int:
                 ladder = self._ladders[name]
                 axes[name] = np.append(ladder[: ladder.searchsorted(own)], own)
@@ -72,14 +79,14 @@ class Subject:
         return json.dumps(self.workload.identity(self.complete(params), self.shape))
 
     @cached_property
-    def _scope(self) -> bytes:
+    def _digest(self) -> bytes:
         # The ladders are part of it because they give the stored curves their meaning.
-        ladders = {name: rungs.tolist() for name, rungs in self._ladders.items() if self.sweep}
-        scope = [self.fingerprint, self.validation.model_dump(), self.split_seed, self.entry.name]
-        return hashlib.sha256(json.dumps([*scope, ladders]).encode()).digest()
+        ladders = {name: rungs.tolist() for name, rungs in self._ladders.items()}
+        scope = [self.scope, self.split_seed, self.measures, ladders]
+        return hashlib.sha256(json.dumps(scope).encode()).digest()
 
     def key(self, params: Params) -> bytes:
         """Names a candidate's fits in the store."""
         return hashlib.blake2b(
-            self._scope + self._identity(params).encode(), digest_size=16
+            self._digest + self._identity(params).encode(), digest_size=16
         ).digest()

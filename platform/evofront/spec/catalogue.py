@@ -9,6 +9,7 @@ class Listed:
     rows: int
     features: int
     classes: int
+    """0 for regression."""
     credit: str
     openml: int | None = None
 
@@ -18,6 +19,8 @@ BUNDLED = {
     "wine": Listed(178, 13, 3, "Aeberhard, Forina"),
     "breast_cancer": Listed(569, 30, 2, "Wolberg, Street, Mangasarian"),
     "digits": Listed(1797, 64, 10, "Alpaydin, Kaynak"),
+    "digits_4_8": Listed(355, 2, 2, "Alpaydin, Kaynak"),
+    "diabetes": Listed(442, 10, 0, "Efron, Hastie, Johnstone, Tibshirani"),
 }
 CATALOGUE = BUNDLED | {
     "adult": Listed(48842, 14, 2, "Becker, Kohavi", 1590),

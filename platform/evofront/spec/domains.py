@@ -3,6 +3,7 @@
 import graphlib
 import math
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -63,6 +64,14 @@ def listed(found: Any) -> Any:
     return list(found) if isinstance(found, list | tuple | range) else [found]
 
 
+def _as_text(found: Any) -> Any:
+    return str(found) if isinstance(found, int | float | Path) else found
+
+
+Text = Annotated[str, Field(min_length=1), BeforeValidator(_as_text, str | float)]
+Texts = Annotated[
+    list[Annotated[str, BeforeValidator(_as_text, str | float)]], BeforeValidator(listed)
+]
 Scalar = Annotated[Value, PlainValidator(_value, json_schema_input_type=Value)]
 Number = Annotated[int | float, PlainValidator(_number, json_schema_input_type=float)]
 Scalars = Annotated[

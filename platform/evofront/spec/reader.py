@@ -9,27 +9,35 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
-from evofront.errors import InputError, unknown
-from evofront.spec import experiment as sections
+from evofront.errors import InputError, PluginError, unknown
+from evofront.spec.datasets import DatasetEntry, Generated
 from evofront.spec.domains import Misplaced, Parameter, Section
 from evofront.spec.experiment import Experiment
+from evofront.spec.objectives import Limits, Objective
+from evofront.spec.plugins import WorkloadEntry
+from evofront.spec.settings import Budget, Resources, Validation
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 Location = Sequence[str | int]
 
 MOST_BYTES = 1_000_000
 MOST_NODES = 200_000
+MOST_DEPTH = 32
 MOST_SHOWN = 10
 
 _SECTIONS: dict[str | int, type[Section]] = {
-    "datasets": sections.DatasetEntry,
-    "workloads": sections.WorkloadEntry,
-    "objectives": sections.Objective,
-    "validation": sections.Validation,
-    "budget": sections.Budget,
+    "datasets": DatasetEntry,
+    "workloads": WorkloadEntry,
+    "objectives": Objective,
+    "validation": Validation,
+    "budget": Budget,
+    "resources": Resources,
+    "constraints": Limits,
+    "generate": Generated,
 }
 
 
@@ -42,11 +50,15 @@ def read_experiment(source: Source) -> Experiment:
             raw = file.read(MOST_BYTES + 1)
         if len(raw) > MOST_BYTES:
             raise InputError(f"{path}: an experiment file may have at most {MOST_BYTES:,} bytes")
-        tree = YAML(typ="safe", pure=True).compose(raw)
+        composer = YAML(typ="safe", pure=True)
+        composer.max_depth = MOST_DEPTH
+        tree = composer.compose(raw)
         _limit_expansion(tree, path)
         written = YAML(typ="safe", pure=True).load(raw)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+    except MaxDepthExceededError:
+        raise InputError(f"{path}: values may be nested at most {MOST_DEPTH} deep") from None
     except MarkedYAMLError as error:
         line = (error.problem_mark or error.context_mark).line + 1
         cause = ", ".join(filter(None, [error.context, error.problem]))
@@ -116,6 +128,8 @@ def _explain(error: ErrorDetails) -> tuple[Location, str]:
     key = next((part for part in reversed(location) if isinstance(part, str)), "experiment")
     if error["type"] == "missing":
         return location, f'"{key}" is required'
+    if isinstance(cause, PluginError):
+        return location, str(cause)
     if cause is not None:
         return location, f"{key}: {cause}"
     rule = error["msg"].replace("Input should", "should")

@@ -15,22 +15,24 @@ BEGIN;
 CREATE TABLE searches (
     id INTEGER PRIMARY KEY,
     dataset TEXT NOT NULL, workload TEXT NOT NULL, optimizer TEXT NOT NULL, seed INTEGER NOT NULL,
-    error_bound REAL NOT NULL, size_bound REAL NOT NULL,
-    exhausted INTEGER NOT NULL DEFAULT 0,
+    scales TEXT NOT NULL, exhausted INTEGER NOT NULL DEFAULT 0, broken TEXT,
     UNIQUE (dataset, workload, optimizer, seed)
 );
-CREATE TABLE fits (key BLOB PRIMARY KEY, parts TEXT NOT NULL, curves BLOB NOT NULL);
+CREATE TABLE fits (
+    key BLOB PRIMARY KEY, failed INTEGER NOT NULL, parts TEXT NOT NULL, curves BLOB NOT NULL
+);
 CREATE TABLE trials (
     search INTEGER NOT NULL REFERENCES searches, evaluation INTEGER NOT NULL,
-    fit BLOB NOT NULL, params TEXT NOT NULL, status TEXT NOT NULL, error TEXT,
-    accuracy REAL, size INTEGER, seconds REAL NOT NULL, notes TEXT,
+    fit BLOB NOT NULL, parts INTEGER NOT NULL, params TEXT NOT NULL, status TEXT NOT NULL,
+    error TEXT, measures TEXT NOT NULL, seconds REAL NOT NULL, notes TEXT,
     PRIMARY KEY (search, evaluation)
 ) WITHOUT ROWID;
+CREATE INDEX trials_by_fit ON trials (search, fit);
 CREATE TABLE points (
     search INTEGER NOT NULL REFERENCES searches, evaluation INTEGER NOT NULL,
-    settings TEXT NOT NULL, accuracy REAL NOT NULL, size INTEGER NOT NULL, test_accuracy REAL,
-    folds TEXT NOT NULL,
-    PRIMARY KEY (search, evaluation, size)
+    place INTEGER NOT NULL, settings TEXT NOT NULL, measures TEXT NOT NULL, folds TEXT NOT NULL,
+    feasible INTEGER NOT NULL,
+    PRIMARY KEY (search, evaluation, place)
 ) WITHOUT ROWID;
 PRAGMA user_version = {FORMAT};
 COMMIT;
@@ -38,9 +40,16 @@ COMMIT;
 
 
 @contextmanager
-def connect(path: Path, *, write: bool) -> Iterator[sqlite3.Connection]:
+def in_memory() -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.executescript(SCHEMA)
+        yield connection
+
+
+@contextmanager
+def connect(path: Path, *, write: bool, is_new: bool = False) -> Iterator[sqlite3.Connection]:
     """Open the store. Work that is not committed by the end is dropped."""
-    mode = "rwc" if write else "ro"
+    mode = "rwc" if is_new else "rw" if write else "ro"
     if not write and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
         mode += "&immutable=1"  # a reader of a WAL database must otherwise create files beside it
     try:
@@ -52,7 +61,13 @@ def connect(path: Path, *, write: bool) -> Iterator[sqlite3.Connection]:
                     f"{path} has format {found}, and this evofront reads up to {FORMAT}. "
                     "Upgrade evofront"
                 )
+            if not (found or is_new):
+                raise sqlite3.DatabaseError("it is empty")
             if write:
+                # Writing into a damaged file could lose what is left of it.
+                (state,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+                if state != "ok":
+                    raise sqlite3.DatabaseError(" ".join(state.split()))
                 connection.execute("PRAGMA journal_mode = WAL")
                 connection.execute("PRAGMA synchronous = NORMAL")
                 if not found:
@@ -60,5 +75,13 @@ def connect(path: Path, *, write: bool) -> Iterator[sqlite3.Connection]:
             else:
                 connection.execute("BEGIN")  # one snapshot for all that is read
             yield connection
-    except sqlite3.Error as error:
-        raise EvofrontError(f"{path}: the store cannot be used: {error}") from None
+    except sqlite3.OperationalError as error:
+        raise EvofrontError(
+            f"{path}: the store cannot be used: {error}. If the disk is full, make room and run "
+            "the same command again: all that was recorded is kept"
+        ) from None
+    except sqlite3.DatabaseError as error:
+        raise EvofrontError(
+            f"{path}: the store is damaged ({error}), and has been left as it is. Restore a copy "
+            "of it, or start again in another folder with --out"
+        ) from None

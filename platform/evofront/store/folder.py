@@ -2,24 +2,27 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import IO
 
 from filelock import FileLock, Timeout
 
 from evofront.data.table import Table
 from evofront.errors import EvofrontError, InputError
-from evofront.spec.experiment import Budget
+from evofront.files import write_whole
+from evofront.plugin.code import Sources
 from evofront.spec.reader import to_yaml
+from evofront.spec.settings import Budget
 from evofront.store.database import connect
 from evofront.store.manifest import Manifest
 from evofront.store.records import DEFAULT_MODEL, SearchKey, Standing
 from evofront.store.writer import Store
 
 MOST_REASONS = 6
+LOCK_SECONDS = 0.5
+"""Long enough for another process that only looks whether the lock is held."""
 
 
 class RunFolder:
@@ -28,9 +31,17 @@ class RunFolder:
         self.store = self.path / "store.sqlite"
         self._manifest = self.path / "run.json"
         self._experiment = self.path / "resolved.yaml"
+        self._lock = self.path / "writer.lock"
+        self._mark = self.path / "running"
+        self.was_killed = False
+        """Whether the writer before this one ended without a chance to clear up."""
+
+    @property
+    def exists(self) -> bool:
+        return self._manifest.is_file() and self.store.is_file()
 
     def manifest(self) -> Manifest:
-        if not (self._manifest.is_file() and self.store.is_file()):
+        if not self.exists:
             raise InputError(f"{self.path} is not a run folder: it needs run.json and store.sqlite")
         try:
             return Manifest(**json.loads(self._manifest.read_bytes()))
@@ -40,27 +51,66 @@ class RunFolder:
     def table_file(self, manifest: Manifest, dataset: str) -> Path:
         return self.path / "tables" / f"{manifest.tables[dataset]['fingerprint'][:16]}.npz"
 
+    def sources(self) -> Sources:
+        """The run's copy of the user's code."""
+        code = self.path / "code"
+        return {own.relative_to(code).as_posix(): own.read_bytes() for own in code.rglob("*.py")}
+
+    def files(self) -> list[Path]:
+        """All that makes the run, beside its store."""
+        kept = (own for name in ("tables", "code") for own in (self.path / name).rglob("*"))
+        whole = [own for own in kept if own.suffix in (".npz", ".py")]
+        return [*whole, self._experiment, self._manifest]
+
+    def is_being_written(self) -> bool:
+        if not self._mark.exists():
+            return False
+        try:
+            with FileLock(self._lock, blocking=False):
+                return False
+        except Timeout:
+            return True
+        except OSError:
+            return False
+
     @contextmanager
-    def writing(self, manifest: Manifest, tables: Mapping[str, Table]) -> Iterator[Store]:
+    def locked(self) -> Iterator[None]:
+        lock = FileLock(self._lock, timeout=LOCK_SECONDS)
+        try:
+            self._refuse_foreign_files()
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+            self.was_killed = self._mark.exists()
+            self._mark.touch()
+        except Timeout:
+            raise InputError(f"{self.path}: another run is writing to this folder") from None
+        except OSError as error:
+            lock.release()
+            kind = InputError if error.filename else EvofrontError
+            raise kind(f"{self.path}: cannot write the run folder: {error}") from None
+        try:
+            yield
+        finally:
+            self._mark.unlink(missing_ok=True)
+            lock.release()
+
+    @contextmanager
+    def writing(
+        self, manifest: Manifest, tables: Mapping[str, Table], sources: Sources
+    ) -> Iterator[Store]:
         """Start the run, or continue it if `manifest` accounts for all that it holds."""
-        with ExitStack() as stack:
-            try:
-                self._refuse_foreign_files()
-                (self.path / "tables").mkdir(parents=True, exist_ok=True)
-                stack.enter_context(FileLock(self.path / "writer.lock", blocking=False))
-                store = Store(stack.enter_context(connect(self.store, write=True)))
-                if standings := store.standings():
-                    self._refuse_mixing(manifest, standings)
-                for name in tables:
-                    if not (file := self.table_file(manifest, name)).exists():
-                        _replace(file, tables[name].save)
-                _write_text(self._manifest, json.dumps(asdict(manifest), indent=1))
-                _write_text(self._experiment, to_yaml(manifest.experiment))
-            except Timeout:
-                raise InputError(f"{self.path}: another run is writing to this folder") from None
-            except OSError as error:
-                kind = InputError if error.filename else EvofrontError
-                raise kind(f"{self.path}: cannot write the run folder: {error}") from None
+        with self.locked(), connect(self.store, write=True, is_new=not self.exists) as connection:
+            store = Store(connection)
+            standings = store.standings()
+            if any(own.evaluations for own in standings.values()):
+                self._refuse_mixing(manifest, standings)
+            for name in tables:
+                if not (file := self.table_file(manifest, name)).exists():
+                    write_whole(file, tables[name].save)
+            for path, source in sources.items():
+                write_whole(self.path / "code" / path, source)
+            write_whole(self._manifest, json.dumps(asdict(manifest), indent=1))
+            write_whole(self._experiment, to_yaml(manifest.experiment))
             yield store
 
     def _refuse_foreign_files(self) -> None:
@@ -99,17 +149,3 @@ def _left_out(new: Manifest, standings: Mapping[SearchKey, Standing]) -> Iterato
                 yield f'it has results for the {kind} "{label}", which is no longer listed'
         if budget.spent(standing.evaluations - 1, standing.seconds_before_last) >= 1:
             yield "it has already gone past this budget"
-
-
-def _replace(path: Path, write: Callable[[IO[bytes]], object]) -> None:
-    """Write a file whole or not at all."""
-    partial = path.with_name(f"{path.name}.partial")
-    with partial.open("wb") as file:
-        write(file)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
-
-
-def _write_text(path: Path, text: str) -> None:
-    _replace(path, lambda file: file.write(text.encode()))

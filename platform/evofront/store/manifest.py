@@ -1,19 +1,17 @@
 """What a run was made from, and whether another experiment may continue it."""
 
-import platform
-import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from importlib.metadata import version
+from functools import cached_property
 from typing import Any
 
+from evofront import versions
 from evofront.data.preprocessing import IMPUTE, ONE_HOT
-from evofront.data.splits import count_test_rows
 from evofront.data.table import Table
-from evofront.spec import registry
+from evofront.plugin.code import digest
 from evofront.spec.experiment import Experiment
-
-LIBRARIES = ("evofront", "numpy", "scipy", "scikit-learn")
+from evofront.spec.goal import Goal
+from evofront.spec.plugins import Needs
 
 
 @dataclass(frozen=True)
@@ -24,37 +22,55 @@ class Manifest:
     versions: dict[str, str]
     tables: dict[str, dict[str, Any]]
     preprocessing: dict[str, Any]
+    measures: dict[str, Any]
+    """The goal, without its scorers."""
+    identities: dict[str, dict[str, Any]]
+    """The workloads, optimizers and objectives, with a digest of their code in place of paths."""
 
     @classmethod
-    def of(cls, experiment: Experiment, tables: Mapping[str, Table]) -> "Manifest":
-        workloads = {entry.label: registry.workload(entry.name) for entry in experiment.workloads}
-        libraries = {
-            *LIBRARIES,
-            *(name for workload in workloads.values() for name in workload.libraries),
-            *(name for o in experiment.optimizers for name in registry.optimizer(o.name).libraries),
-        }
-        versions = {
-            "python": f"{sys.version_info.major}.{sys.version_info.minor}",
-            "architecture": platform.machine(),
-            **{name: version(name) for name in sorted(libraries)},
-        }
+    def of(
+        cls,
+        experiment: Experiment,
+        tables: Mapping[str, Table],
+        facts: Mapping[str, dict[str, Any]],
+    ) -> "Manifest":
+        """`facts` has each table's fingerprint and number of test rows."""
         described = {
             name: {
-                "fingerprint": table.fingerprint(),
+                **facts[name],
                 "rows": len(table.labels),
-                "test_rows": count_test_rows(table.labels, experiment.validation),
                 "features": len(table.columns),
                 "target": table.target,
                 "classes": table.classes,
+                "independent": all(
+                    own is None for own in (table.weights, table.groups, table.times)
+                ),
             }
             for name, table in tables.items()
         }
-        preprocessing = {
-            "OneHotEncoder": ONE_HOT,
-            "SimpleImputer": IMPUTE,
-            "impute_for": {label: not own.takes_missing for label, own in workloads.items()},
+        imputes = {entry.label: not entry.workload.takes_missing for entry in experiment.workloads}
+        goal = experiment.goal
+        scorers = Needs.of(list(goal.scorers.values()))
+        identities = {
+            "workloads": {entry.label: entry.identity() for entry in experiment.workloads},
+            "optimizers": {entry.label: entry.identity() for entry in experiment.optimizers},
+            "objectives": {
+                own["name"]: own | {"code": own["scorer"] and digest(scorers.sources)}
+                for own in experiment.portable()["objectives"]
+            },
         }
-        return cls(experiment.resolved(), versions, described, preprocessing)
+        return cls(
+            experiment.resolved(),
+            versions.installed(experiment.needs.libraries),
+            described,
+            {"OneHotEncoder": ONE_HOT, "SimpleImputer": IMPUTE, "impute_for": imputes},
+            {key: getattr(goal, key) for key in ("objectives", "scores", "counts", "limits")},
+            identities,
+        )
+
+    @cached_property
+    def goal(self) -> Goal:
+        return Goal(**self.measures)
 
     def conflicts(self, new: "Manifest") -> Iterator[str]:
         """Each way in which results under `new` would not belong with those under this."""
@@ -62,10 +78,16 @@ class Manifest:
         for name in sorted(self.tables.keys() & new.tables.keys()):
             if self.tables[name]["fingerprint"] != new.tables[name]["fingerprint"]:
                 yield f'the data of "{name}" has changed'
-        for key in ("validation", "sweep"):
+        for key in ("task", "validation", "sweep", "constraints"):
             yield from _changes(key, self.experiment[key], new.experiment[key])
-        for key in ("objectives", "workloads", "optimizers"):
-            yield from _changes(key, self.entries(key), new.entries(key), shared_only=True)
+        yield from _changes("objectives", self.goal.objectives, new.goal.objectives)
+        for key, entries in self.identities.items():
+            for label in sorted(entries.keys() & new.identities[key].keys()):
+                was, now = entries[label], new.identities[key][label]
+                if was["code"] != now["code"]:
+                    yield f'the code of the {key[:-1]} "{label}" has changed'
+                else:
+                    yield from _changes(f"{key}.{label}", was, now)
 
     def entries(self, key: str) -> dict[str, Any]:
         """One of the experiment's lists, by what results call each entry."""
@@ -73,8 +95,11 @@ class Manifest:
 
     def setting(self, dataset: str, key: str) -> Any:
         """A data set's own `seeds` or `budget`, or else the experiment's."""
-        entries = (own for own in self.experiment["datasets"] if own["name"] == dataset)
-        return next((own.get(key) for own in entries), None) or self.experiment[key]
+        return self._datasets.get(dataset, {}).get(key) or self.experiment[key]
+
+    @cached_property
+    def _datasets(self) -> dict[str, Any]:
+        return self.entries("datasets")
 
 
 def _changes(path: str, was: Any, now: Any, *, shared_only: bool = False) -> Iterator[str]:

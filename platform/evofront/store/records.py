@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from evofront.plugin import Notes, Params
+from evofront.plugin import Params
 
 
 class SearchKey(NamedTuple):
@@ -35,23 +35,25 @@ class Trial(NamedTuple):
     evaluation: int
     fit: bytes
     """The key of the candidate's fits."""
+    parts: int
+    """How many of them settled it."""
     params: str
     """As JSON."""
     status: str
     error: str | None
-    accuracy: float | None
-    size: int | None
+    measures: dict[str, float]
     seconds: float
-    notes: Notes | None
+    notes: str | None
+    """As JSON."""
 
 
 class Point(NamedTuple):
     """A point that joined the search's front, whether or not it has been beaten since."""
 
-    evaluation: int
     settings: Params
     """Where the point differs from its trial's params: the swept values."""
-    accuracy: float
-    size: int
-    test_accuracy: float
+    measures: dict[str, float]
+    """With the test scores."""
     folds: list[float]
+    feasible: bool
+    """If not, it joined as the nearest to the constraints."""

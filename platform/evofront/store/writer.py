@@ -4,6 +4,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterable
+from dataclasses import astuple
 
 import numpy as np
 
@@ -37,14 +38,34 @@ class Store:
         self._connection.execute(
             "DELETE FROM searches WHERE NOT EXISTS (SELECT * FROM trials WHERE search = id)"
         )
+        self._connection.execute("UPDATE searches SET broken = NULL")
         self._connection.executemany(
-            "INSERT OR IGNORE INTO searches (dataset, workload, optimizer, seed, error_bound,"
-            " size_bound) VALUES (?, ?, ?, ?, ?, ?)",
-            ((*key, reference.error, reference.size) for key, reference in searches),
+            "INSERT OR IGNORE INTO searches (dataset, workload, optimizer, seed, scales)"
+            " VALUES (?, ?, ?, ?, ?)",
+            ((*key, json.dumps(list(map(astuple, own.scales)))) for key, own in searches),
         )
 
     def mark_exhausted(self, search: int) -> None:
         self._connection.execute("UPDATE searches SET exhausted = 1 WHERE id = ?", (search,))
+
+    def mark_broken(self, search: int, cause: str) -> None:
+        self._connection.execute("UPDATE searches SET broken = ? WHERE id = ?", (cause, search))
+
+    def forget_failures(self) -> int:
+        """Take each search back to before its first failure, keeping every fit that succeeded."""
+        run = self._connection.execute
+        (failures,) = run("SELECT COUNT(error) FROM trials").fetchone()
+        firsts = (
+            "SELECT search, MIN(evaluation) FROM trials WHERE error IS NOT NULL GROUP BY search"
+        )
+        for search, first in run(firsts).fetchall():
+            run("DELETE FROM points WHERE search = ? AND evaluation >= ?", (search, first))
+            run("DELETE FROM trials WHERE search = ? AND evaluation >= ?", (search, first))
+            run("UPDATE searches SET exhausted = 0 WHERE id = ?", (search,))
+        for (key,) in run("SELECT key FROM fits WHERE failed").fetchall():
+            self.put_fits(key, {p: fit for p, fit in self.fits(key).items() if fit.error is None})
+        self.commit()
+        return int(failures)
 
     def fits(self, key: bytes) -> dict[int, Fit]:
         row = self._connection.execute(
@@ -52,41 +73,42 @@ class Store:
         ).fetchone()
         if row is None:
             return {}
-        accuracy, size = np.frombuffer(zlib.decompress(row[1]), "<f8").reshape(2, -1)
-        size, fits, start = size.astype(np.int64), {}, 0
-        for part, length, seconds, error in json.loads(row[0]):
-            span = slice(start, start := start + length)
-            fits[part] = Fit(accuracy[span], size[span], seconds, error)
+        try:
+            values, fits, start = np.frombuffer(zlib.decompress(row[1]), "<f8"), {}, 0
+            for part, shape, seconds, error in json.loads(row[0]):
+                span = slice(start, start := start + shape[0] * shape[1])
+                fits[part] = Fit(values[span].reshape(shape), seconds, error)
+        except (zlib.error, ValueError, TypeError) as error:
+            raise sqlite3.DatabaseError(f"a fit cannot be read: {error}") from None
         return fits
 
     def put_fits(self, key: bytes, fits: Fits) -> None:
-        parts = [[part, len(fit.size), fit.seconds, fit.error] for part, fit in fits.items()]
-        arrays = [fit.accuracy for fit in fits.values()] + [fit.size for fit in fits.values()]
-        curves = zlib.compress(np.concatenate(arrays, dtype="<f8").data, 1)
+        parts = [[part, fit.values.shape, fit.seconds, fit.error] for part, fit in fits.items()]
+        values = b"".join(fit.values.astype("<f8", copy=False).tobytes() for fit in fits.values())
+        failed = any(fit.error is not None for fit in fits.values())
         self._connection.execute(
-            "INSERT OR REPLACE INTO fits VALUES (?, ?, ?)", (key, json.dumps(parts), curves)
+            "INSERT OR REPLACE INTO fits VALUES (?, ?, ?, ?)",
+            (key, failed, json.dumps(parts), zlib.compress(values, 1)),
         )
 
     def add_trial(self, search: int, trial: Trial, points: Iterable[Point]) -> None:
-        notes = trial.notes and json.dumps(trial.notes)
-        # The points go first: an interruption in between then leaves no trial without them.
-        self._connection.executemany(
-            "INSERT OR REPLACE INTO points VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (
-                (
-                    search,
-                    point.evaluation,
-                    json.dumps(point.settings),
-                    *point[2:5],
-                    json.dumps(point.folds),
-                )
-                for point in points
-            ),
-        )
+        for place, point in enumerate(points):
+            self._connection.execute(
+                "INSERT INTO points VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (search, trial.evaluation, place, *map(json.dumps, point[:3]), point.feasible),
+            )
         self._connection.execute(
             "INSERT INTO trials VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (search, *trial[:-1], notes or None),
+            (search, *trial[:6], json.dumps(trial.measures), *trial[7:]),
         )
+
+    def parts_used(self, search: int, fit: bytes, evaluations: int) -> dict[str, int]:
+        """For each params with these fits, among a search's first trials: how many settled it."""
+        query = (
+            "SELECT params, parts FROM trials INDEXED BY trials_by_fit"
+            " WHERE search = ? AND fit = ? AND evaluation <= ?"
+        )
+        return dict(self._connection.execute(query, (search, fit, evaluations)))
 
     def recorded(self, search: int, evaluation: int) -> tuple[str, float]:
         """A trial's params, as JSON, and the search's seconds by then."""

@@ -5,6 +5,8 @@ Each check raises AssertionError with the broken rule. With pytest:
     @pytest.mark.parametrize("check", OPTIMIZER_CHECKS)
     def test_contract(check):
         check(MyOptimizer)
+
+A check from WORKLOAD_CHECKS takes an instance: MyWorkload(), or MyWorkload(regression=True).
 """
 
 from evofront.testing.optimizers import OPTIMIZER_CHECKS, drive, toy_outcome, toy_problem

@@ -5,12 +5,24 @@ import pickle
 import random
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from evofront.evaluation.fits import Fit, summarize
-from evofront.plugin import Choice, Optimizer, Outcome, Params, Problem, Range, Reference, Space
+from evofront.plugin import (
+    Choice,
+    Optimizer,
+    Outcome,
+    Params,
+    Problem,
+    Range,
+    Reference,
+    Scale,
+    Space,
+)
+from evofront.spec.goal import Goal
 
 OptimizerType = type[Optimizer[Any]]
 
@@ -33,27 +45,45 @@ ODD_SPACES = (
     Space({"leaves": Choice((4, None, 16))}),
     Space({"leaves": Range(10, 100, step=30), "far": Range(-1e9, 1e9)}),
 )
+GOAL = Goal()
+ODD_GOALS = (
+    Goal(["accuracy"]),
+    Goal(["accuracy", "log_loss"], ["accuracy", "log_loss"]),
+    Goal(["accuracy", "log_loss", "size"], ["accuracy", "log_loss"]),
+    Goal(limits={"accuracy": [0.85, None], "size": [None, 60]}),
+)
+SCALES = {
+    "accuracy": Scale("accuracy", -1, -0.5),
+    "log_loss": Scale("log_loss", 0, 1),
+    "size": Scale("size", 1, 128, log=True),
+}
 
 
-def toy_problem(space: Space = SPACE, *, swept: bool = False) -> Problem:
+def toy_problem(space: Space = SPACE, *, swept: bool = False, goal: Goal = GOAL) -> Problem:
     sizing = tuple(space.domains.keys() & {"leaves"})
     default = space.nearest({"kind": "b", "leaves": 8, "rate": 0.3, "share": 0.0})
-    return Problem(space, default, (), sizing, swept, Reference(0.5, 128), 300, json.dumps)
+    reference = Reference(tuple(SCALES[name] for name in goal.objectives))
+    return Problem(space, default, (), sizing, swept, reference, 300, json.dumps)
 
 
-def toy_outcome(params: Params, *, swept: bool = False) -> Outcome:
+def toy_outcome(params: Params, *, swept: bool = False, goal: Goal = GOAL) -> Outcome:
     """Accuracy rises with `leaves`, and is best at a `rate` of 0.1 with `kind` "a"."""
     own, rate = params.get("leaves"), params.get("rate")
     axes = {"leaves": np.arange(1, own + 1)} if swept and type(own) is int else {}
     leaves = axes.get("leaves", np.array([own if type(own) is int else 64]))
     miss = np.log10(rate / 0.1) ** 2 if isinstance(rate, float) else 0
     skill = 0.45 - 0.2 * miss - 0.1 * (params.get("kind") != "a")
-    fit = Fit(0.5 + skill * leaves / (leaves + 4), 2 * leaves - 1)
-    return summarize(params, axes, [fit] * (FOLDS + 1), FOLDS)[0]
+    measures = {
+        "accuracy": 0.5 + skill * leaves / (leaves + 4),
+        "log_loss": leaves / 100 + miss / 10,
+        "size": 2 * leaves - 1,
+    }
+    fit = Fit(np.array([measures[name] for name in goal.measures], dtype=float))
+    return summarize(params, axes, [fit] * (FOLDS + 1), FOLDS, goal).outcome
 
 
 def _failure(params: Params) -> Outcome:
-    return summarize(params, {}, [Fit.failure("on purpose")], FOLDS)[0]
+    return summarize(params, {}, [Fit.failure("on purpose")], FOLDS, GOAL).outcome
 
 
 def drive(
@@ -117,6 +147,12 @@ def check_odd_spaces_and_curves_work(optimizer_type: OptimizerType) -> None:
         drive(optimizer_type, problem, 45, score=lambda params: toy_outcome(params, swept=True))
 
 
+def check_any_objectives_and_constraints_work(optimizer_type: OptimizerType) -> None:
+    for goal in ODD_GOALS:
+        score = partial(toy_outcome, swept=True, goal=goal)
+        drive(optimizer_type, toy_problem(swept=True, goal=goal), 45, score=score)
+
+
 def check_failures_do_not_end_the_search(optimizer_type: OptimizerType) -> None:
     outcomes = drive(optimizer_type, toy_problem(), 70, score=_failure)
     distinct = len({json.dumps(outcome.params) for outcome in outcomes})
@@ -129,5 +165,6 @@ OPTIMIZER_CHECKS = (
     check_every_choice_is_reached,
     check_any_window_works,
     check_odd_spaces_and_curves_work,
+    check_any_objectives_and_constraints_work,
     check_failures_do_not_end_the_search,
 )

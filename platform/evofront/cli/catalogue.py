@@ -1,0 +1,84 @@
+"""What `list` prints."""
+
+import inspect
+import json
+from typing import Any
+
+from evofront.cli.terminal import show
+from evofront.errors import InputError, unknown
+from evofront.plugin import Code
+from evofront.spec import registry
+from evofront.spec.catalogue import BUNDLED, CATALOGUE
+from evofront.spec.reader import read_experiment, to_yaml
+
+
+def _headline(plugin: Any) -> str:
+    return inspect.cleandoc(plugin.__doc__ or "").partition("\n")[0]
+
+
+def _dataset(name: str) -> str:
+    listed = CATALOGUE[name]
+    source = f"OpenML {listed.openml}" if listed.openml else "EVOFRONT_DATA only"
+    target = f"{listed.classes} classes" if listed.classes else "regression"
+    source = "bundled" if name in BUNDLED else source
+    return f"{listed.rows:,} x {listed.features}, {target} ({source})"
+
+
+def print_catalogue(file: str | None) -> None:
+    """With an experiment file, also the plugins that it names."""
+    experiment = read_experiment(file) if file else None
+    for kind in registry.BASES:
+        names = {name: name for name in registry.installed(kind)}
+        entries = getattr(experiment, f"{kind}s", [])
+        names |= {entry.label: entry.name for entry in entries if entry.name not in names}
+        show(f"{kind}s", "bold")
+        for label, name in names.items():
+            try:
+                text = _headline(registry.plugin_type(kind, name))
+            except InputError as error:
+                text = str(error)
+            show(f"  {label:<18} {text}")
+    show("data sets", "bold")
+    for name in CATALOGUE:
+        show(f"  {name:<24} {_dataset(name)}")
+
+
+def _print_plugin(name: str, plugin: Any) -> None:
+    show(f"# {_headline(plugin)}\n{to_yaml({'name': name}).strip('{}' + chr(10))}")
+    fields = plugin.options_type.model_fields
+    required = [option for option, field in fields.items() if field.is_required()]
+    values = (
+        dict.fromkeys(fields) if required else plugin.options_type.model_validate({}).model_dump()
+    )
+    for option, value in values.items():
+        show(f"{f'{option}: {json.dumps(value)}':<24} # {fields[option].description or ''}")
+    if hasattr(plugin, "space") and not required:
+        workload = registry.workload(name, "classification" not in plugin.tasks)
+        show(to_yaml({"space": dict(workload.space)}).strip())
+        others = [parameter for parameter in workload.defaults if parameter not in workload.space]
+        show(f"# Other parameters: {', '.join(others)}\n# Tasks: {', '.join(workload.tasks)}")
+
+
+def print_entry(name: str) -> None:
+    """Print a plugin or data set as YAML, ready to paste into an experiment."""
+    kinds = [kind for kind in registry.BASES if name in registry.installed(kind)]
+    if kinds:
+        _print_plugin(name, registry.plugin_type(kinds[0], name))
+    elif name in CATALOGUE:
+        show(f"# {_dataset(name)}. Credit: {CATALOGUE[name].credit}\nname: {name}")
+    elif Code.is_one(name):
+        code = Code.located(name)
+        found = code.load()
+        plugins = [
+            own
+            for kind, base in registry.BASES.items()
+            for own in (registry.defined_in(found, kind) if inspect.ismodule(found) else [found])
+            if isinstance(own, type) and issubclass(own, base)
+        ]
+        if not plugins:
+            raise InputError(f"{name} defines no optimizer and no workload")
+        for plugin in plugins:
+            _print_plugin(f"{code.place}:{plugin.__name__}", plugin)
+    else:
+        names = [*registry.installed("optimizer"), *registry.installed("workload"), *CATALOGUE]
+        raise InputError(unknown("name", name, names))

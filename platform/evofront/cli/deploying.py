@@ -1,0 +1,86 @@
+"""The commands that take a model away: export and predict."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evofront.cli import options as o
+from evofront.cli.options import option, with_flags
+from evofront.cli.terminal import say, show
+from evofront.errors import InputError
+from evofront.files import write_whole
+
+
+def export(
+    folder: o.Folder,
+    output: Annotated[
+        Path,
+        option(".skops, .py, or for one tree .txt, .png, .svg or .pdf.", "FILE", "--output", "-o"),
+    ],
+    dataset: Annotated[str | None, option("[default: the first]", "NAME")] = None,
+    seed: Annotated[int | None, option("[default: the first]", "N")] = None,
+    max_size: Annotated[int | None, option("The best model up to this size.", "N")] = None,
+    workload: o.Only = None,
+    optimizer: o.Only = None,
+    size: Annotated[int | None, option("The point of this size.", "N")] = None,
+    evaluation: Annotated[int | None, option("A point from this evaluation.", "N")] = None,
+) -> None:
+    """Write the recommended model, or another point of the front."""
+    from evofront.analysis.results import load
+    from evofront.deploy import exporting
+
+    results = load(folder)
+    described = {"workload": workload, "optimizer": optimizer, "evaluation": evaluation}
+    point = exporting.export(
+        results, output, dataset=dataset, seed=seed, size=size, max_size=max_size, **described
+    )
+    goal = results.goal
+    measures = ", ".join(
+        f"{goal.heading(own)} {goal.shown(own, point[own])}" for own in goal.columns
+    )
+    say(f"{point['workload']} for {point['dataset']}, seed {point['seed']}: {measures}")
+    show(output)
+
+
+def predict(
+    model: Annotated[Path, typer.Argument(help="A .skops file from export.", metavar="MODEL")],
+    table: Annotated[Path, typer.Argument(help="The new rows.", metavar="TABLE")],
+    output: Annotated[
+        Path | None, option("[default: standard output]", "FILE", "--output", "-o")
+    ] = None,
+    probabilities: Annotated[
+        bool, option("Add a column for each class.", None, "--probabilities", "--proba")
+    ] = False,
+    trust: Annotated[
+        list[str] | None, option("A further type that MODEL may hold.", "TYPE")
+    ] = None,
+    missing: o.Missing = None,
+    header: o.Header = None,
+    sheet: o.Sheet = None,
+    decimal: o.Decimal = None,
+    dayfirst: o.Dayfirst = None,
+) -> None:
+    """Write a prediction for each row, as CSV."""
+    from evofront.cli.formats import as_csv
+    from evofront.deploy import predicting
+
+    if output and output.resolve() in (table.resolve(), model.resolve()):
+        raise InputError(f"{output} is an input, and would be lost. Name another file")
+    reading = {"missing": missing, "header": header, "sheet": sheet, "decimal": decimal}
+    try:
+        found = predicting.predict(
+            model,
+            table,
+            probabilities=probabilities,
+            trust=trust or (),
+            dayfirst=dayfirst,
+            **reading,
+        )
+    except InputError as error:
+        raise InputError(with_flags(error)) from None
+    if output:
+        write_whole(output, as_csv(found))
+    else:
+        sys.stdout.write(as_csv(found))

@@ -1,0 +1,58 @@
+"""Arguments and options that several commands take."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+
+def option(help_: str, metavar: str | None = None, *flags: str, **keys: Any) -> Any:
+    return typer.Option(*flags, help=help_, metavar=metavar, show_default=False, **keys)
+
+
+File = Annotated[Path, typer.Argument(help="An experiment file.", metavar="FILE.yaml")]
+Folder = Annotated[Path, typer.Argument(help="A run folder.", metavar="DIR")]
+Out = Annotated[Path | None, option("The run folder.  [default: runs/NAME]", "DIR")]
+Format = Annotated[Literal["table", "csv", "json"], typer.Option("--format", case_sensitive=False)]
+Only = Annotated[str | None, option("Only this one.", "NAME")]
+OnlySeed = Annotated[int | None, option("Only this one.", "N")]
+Workers = Annotated[int | None, option("Ray workers.  [default: one a core]", "N", min=1)]
+Backend = Annotated[
+    Literal["auto", "local", "ray"],
+    typer.Option(help="auto starts Ray once the remaining work pays for it."),
+]
+Address = Annotated[str | None, option("A Ray cluster: HOST:6379, ray://HOST:10001 or auto.", "A")]
+RetryFailed = Annotated[
+    bool, option("Try the candidates that failed or timed out again.", None, "--retry-failed")
+]
+Header = Annotated[
+    bool | None, option("Whether the first row names the columns.", None, "--header/--no-header")
+]
+Sheet = Annotated[str | None, option("Of a workbook.  [default: the first]", "NAME")]
+Decimal = Annotated[Literal[".", ","] | None, option("The decimal mark, if it is open.")]
+Dayfirst = Annotated[
+    bool | None, option("How to read 01/02/2024, if it is open.", None, "--dayfirst/--monthfirst")
+]
+Missing = Annotated[list[str] | None, option("What stands for a missing value.", "TEXT")]
+
+_AS_FLAGS = {
+    r"`header: false`": "--no-header",
+    r"`header: true`": "--header",
+    r"`dayfirst: true`": "--dayfirst",
+    r"`dayfirst: false`": "--monthfirst",
+    r"`missing: \[\]`": '--missing ""',
+    r"`missing: \[(.*?)\]`": r"--missing \1",
+    r"`(decimal|task): (.*?)`": r"--\1 \2",
+    r"list (it|the \w+) under `(\w+)`": r"name \1 with --\2",
+    r"`target`": "--target",
+    r"`validation`": "--folds",
+}
+
+
+def with_flags(message: object) -> str:
+    """A message about a data set's keys, for a command that has options in their place."""
+    text = str(message)
+    for key, flag in _AS_FLAGS.items():
+        text = re.sub(key, flag, text)
+    return text

@@ -1,0 +1,149 @@
+"""The commands that search: run, tune and check."""
+
+import shlex
+import signal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from evofront.cli import options as o
+from evofront.cli.options import option, with_flags
+from evofront.cli.terminal import say
+from evofront.errors import EvofrontError, InputError
+
+if TYPE_CHECKING:
+    from evofront.analysis.results import Results
+
+
+def run(
+    file: o.File,
+    out: o.Out = None,
+    workers: o.Workers = None,
+    backend: o.Backend = "auto",
+    address: o.Address = None,
+    retry_failed: o.RetryFailed = False,
+) -> None:
+    """Run an experiment, or resume it, and print its fronts."""
+    from evofront import runner
+    from evofront.spec.reader import read_experiment
+
+    experiment = read_experiment(file)
+    place: dict[str, Any] = {"backend": backend, "workers": workers, "address": address}
+    _search(
+        lambda display: runner.run(
+            experiment, out, **place, retry_failed=retry_failed, observer=display
+        )
+    )
+
+
+def tune(
+    table: Annotated[
+        str, typer.Argument(help="A CSV, Parquet, Excel or ARFF file.", metavar="TABLE")
+    ],
+    target: Annotated[
+        str | None, option("The column to predict.  [default: the last]", "COL")
+    ] = None,
+    out: o.Out = None,
+    task: Annotated[
+        Literal["classification", "regression"] | None, option("[default: as the target looks]")
+    ] = None,
+    metric: Annotated[
+        str | None, option("The score.  [default: accuracy, or rmse]", "NAME")
+    ] = None,
+    max_size: Annotated[int | None, option("The largest model worth finding.", "N", min=1)] = None,
+    workloads: Annotated[
+        list[str] | None,
+        option(
+            "[default: cart,random_forest,adaboost,xgboost]", "A,B", "--workloads", "--workload"
+        ),
+    ] = None,
+    evaluations: Annotated[
+        int | None,
+        option(
+            "For each workload.  [default: 100, fewer on large tables]",
+            "N",
+            "--evaluations",
+            "--budget",
+            min=1,
+        ),
+    ] = None,
+    seconds: Annotated[float | None, option("Of search, for each workload.", "S")] = None,
+    timeout: Annotated[float | None, option("For one evaluation.", "S")] = None,
+    folds: Annotated[int | None, option("[default: 5]", "N")] = None,
+    seed: Annotated[int, option("[default: 0]", "N")] = 0,
+    group: Annotated[str | None, option("Keep rows together that agree in it.", "COL")] = None,
+    time: Annotated[str | None, option("Score only on rows that are later in it.", "COL")] = None,
+    weight: Annotated[str | None, option("Sample weights.", "COL")] = None,
+    test: Annotated[
+        Path | None, option("Test rows.  [default: a quarter of TABLE]", "FILE")
+    ] = None,
+    ignore: Annotated[list[str] | None, option("Leave it out. May be repeated.", "COL")] = None,
+    keep: Annotated[list[str] | None, option("Use it, though it looks unfit.", "COL")] = None,
+    text: Annotated[list[str] | None, option("Read it as text.", "COL")] = None,
+    missing: o.Missing = None,
+    header: o.Header = None,
+    sheet: o.Sheet = None,
+    decimal: o.Decimal = None,
+    dayfirst: o.Dayfirst = None,
+    workers: o.Workers = None,
+    backend: o.Backend = "auto",
+    address: o.Address = None,
+) -> None:
+    """Find the front for a table, with no experiment file."""
+    given = dict(locals())
+    from evofront import tuning
+
+    given["test_path"] = given.pop("test")
+    names = [own.strip() for listed in workloads or () for own in listed.split(",")]
+    given["workloads"] = names or tuning.WORKLOADS
+    try:
+        _search(lambda display: tuning.tune(**given, observer=display), with_flags)
+    except InputError as error:
+        raise InputError(with_flags(error).replace("datasets.0.", "")) from None
+
+
+def _search(start: Callable[[Any], "Results"], worded: Callable[[object], str] = str) -> None:
+    from evofront.cli.progress import Display
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
+    display = Display(worded)
+    try:
+        with display:
+            results = start(display)
+    except KeyboardInterrupt:
+        _report_interruption(display.folder)
+        raise typer.Exit(130) from None
+    from evofront.cli.summary import print_summary
+
+    print_summary(results)
+    from evofront.plots.fronts import save_fronts
+
+    for path in save_fronts(results):
+        say(f"Plot: {path}")
+
+
+def _report_interruption(folder: Path | None) -> None:
+    if folder is None:
+        say("Interrupted before anything was recorded.")
+        return
+    from evofront.analysis.results import load
+    from evofront.cli.summary import print_summary
+
+    try:
+        print_summary(load(folder))
+    except EvofrontError as error:
+        say(error)
+    arguments = [own for own in sys.argv[1:] if own != "--retry-failed"]
+    say(f"Interrupted. To resume: {shlex.join(['evofront', *arguments])}")
+
+
+def check(file: o.File) -> None:
+    """Say how an experiment's data is read and what would run."""
+    from evofront.cli.describe import print_check
+    from evofront.spec.reader import read_experiment
+
+    print_check(read_experiment(file))

@@ -1,0 +1,1 @@
+"""Taking a model away: its export, and its predictions on new rows."""

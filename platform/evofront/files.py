@@ -1,0 +1,28 @@
+"""Writing a file whole or not at all."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO
+
+from evofront.errors import EvofrontError, InputError
+
+
+def write_whole(path: Path, content: str | bytes | Callable[[IO[bytes]], object]) -> None:
+    partial = path.with_name(f"{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                if callable(content):
+                    content(file)
+                else:
+                    file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        kind = InputError if error.filename else EvofrontError
+        raise kind(f"{path} cannot be written: {error.strerror}") from None

@@ -1,0 +1,1 @@
+"""Detached runs on a cluster, through Ray Jobs."""

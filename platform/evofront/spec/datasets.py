@@ -1,0 +1,123 @@
+"""How an experiment names a table, and says how to read it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, StrictBool, ValidationInfo, model_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from evofront.errors import unknown
+from evofront.spec.catalogue import CATALOGUE, COMPRESSIONS, openml_id
+from evofront.spec.domains import Misplaced, Section, Text, Texts, listed
+from evofront.spec.settings import Budget, Seed
+
+_Share = Annotated[float, Field(ge=0, le=0.5)]
+
+
+class Generated(Section):
+    """Points in the plane, labelled by a boundary that is known."""
+
+    boundary: Literal["line", "circle", "ellipse", "hyperbola", "parabola"]
+    points: Literal["uniform", "gaussian"] = "uniform"
+    rows: int = Field(default=1000, ge=10, le=10_000_000)
+    noise: _Share | tuple[_Share, _Share] = 0.0
+    """The share of each class's labels that is flipped: one for both, or one for each."""
+    seed: Seed = 0
+    """Draws the points, the flips and a line's place."""
+
+
+class Reading(Section):
+    """What a file may leave open."""
+
+    header: bool | None = None
+    """Whether the file names its columns. Without a header they are called 1, 2, 3..."""
+    sheet: Text | None = None
+    """Of a workbook. By default the first."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, where numbers such as 1,234 leave it open."""
+    dayfirst: bool | None = None
+    """Whether 01/02/2024 is in February, where no date in the column settles it."""
+    missing: Texts | None = None
+    """What stands for a missing value, beside an empty cell."""
+    text: Texts = []
+    """Columns to read as text, even where they hold numbers."""
+
+
+class DatasetEntry(Reading):
+    """A named data set, a file, or generated points."""
+
+    name: Text
+    """A named set or openml:ID. With another source, what results call the table."""
+    path: Text | None = None
+    """A CSV, TSV, Parquet, Excel or ARFF file, relative to the experiment file."""
+    generate: Generated | None = None
+    data: SkipJsonSchema[Any] = Field(default=None, exclude=True, repr=False)
+    """From Python: a DataFrame or an array."""
+    labels: SkipJsonSchema[Any] = Field(default=None, exclude=True, repr=False)
+    """From Python: the target's values, if `data` does not hold them."""
+    target: Text | None = None
+    """The column to predict. By default the last."""
+    ignore: Texts = []
+    """Columns to leave out."""
+    keep: Texts = []
+    """Columns to use although they look like identifiers or dates."""
+    group: Text | None = None
+    """A column whose equal values mark rows that must stay on one side of every split."""
+    time: StrictBool | Text = False
+    """A column that orders the rows, or true for the file's order. Later rows score earlier."""
+    weight: Text | None = None
+    """A column of sample weights, for fitting and for scoring."""
+    test_path: Text | None = None
+    """A file of test rows, in place of `validation.test`."""
+    seeds: Annotated[list[Seed], Field(min_length=1), BeforeValidator(listed)] | None = None
+    """Replaces the experiment's seeds for this table."""
+    budget: Budget | None = None
+    """Replaces the experiment's budget for this table."""
+
+    model_config = ConfigDict(json_schema_extra=lambda schema: schema.pop("required"))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _locate(cls, given: Any, info: ValidationInfo) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        found = dict(given)
+        for key in ("path", "test_path"):
+            if isinstance(found.get(key), str | Path):
+                path = (info.context or Path()) / Path(found[key]).expanduser()
+                found[key] = str(path.absolute())
+        is_values = hasattr(found.get("target"), "__len__") and not isinstance(found["target"], str)
+        if is_values and found.get("data") is not None:
+            found["labels"] = found.pop("target")
+        if isinstance(found.get("path"), str):
+            path = Path(found["path"])
+            name = (path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path).stem
+        elif isinstance(generate := found.get("generate"), Mapping):
+            name = str(generate.get("boundary"))
+            name += f"_{generate['noise']}" if generate.get("noise") else ""
+        elif found.get("data") is not None:
+            name = "data"
+        else:
+            return found | ({"name": str(found["name"]).lower()} if "name" in found else {})
+        return {"name": name, **found}
+
+    @model_validator(mode="after")
+    def _exists(self) -> Self:
+        sources = sum(own is not None for own in (self.path, self.generate, self.data))
+        if sources > 1:
+            raise ValueError("give only one of path, generate and data")
+        if not sources and self.name not in CATALOGUE and openml_id(self.name) is None:
+            raise Misplaced(unknown("data set", self.name, [*CATALOGUE, "openml:ID"]), "name")
+        for key in ("path", "test_path"):
+            if (path := getattr(self, key)) is not None and not Path(path).is_file():
+                raise Misplaced(f"there is no file {path}", key)
+        if self.group and self.time:
+            raise Misplaced("rows are split by group or by time, not by both", "time")
+        if self.seeds and len(set(self.seeds)) < len(self.seeds):
+            raise Misplaced("a seed is listed twice", "seeds")
+        return self
+
+    @property
+    def label(self) -> str:
+        return self.name

@@ -1,0 +1,107 @@
+"""What a run is after: its objectives and constraints, and how its measures are shown."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from evofront.plugin import PENALTY, Floats
+
+CLASSIFICATION_SCORES = ("accuracy", "balanced_accuracy", "f1_macro", "roc_auc", "log_loss")
+REGRESSION_SCORES = ("rmse", "mae", "r2")
+LOSSES = ("log_loss", "rmse", "mae")
+"""Lower is better for these and for counts. scikit-learn's scorers are all to be raised."""
+PERCENTAGES = ("accuracy", "balanced_accuracy")
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A *score* is a mean over the folds. A *count* is of the model fitted on all training rows."""
+
+    objectives: Sequence[str] = ("accuracy", "size")
+    """Scores first."""
+    scores: Sequence[str] = ("accuracy",)
+    """Of the objectives, and then of the constraints."""
+    counts: Sequence[str] = ("size",)
+    """Size first, whether or not it is asked for."""
+    limits: Mapping[str, Sequence[float | None]] = field(default_factory=dict)
+    """The least and the most that each constrained measure may be."""
+    scorers: Mapping[str, Any] = field(default_factory=dict)
+    """The user's own scores: each one's scorer, or the code that names it."""
+
+    @property
+    def score(self) -> str:
+        """The score by which one model is called better than another."""
+        return self.objectives[0]
+
+    @property
+    def count(self) -> str:
+        """The count by which one model is called smaller."""
+        return next((name for name in self.objectives if name in self.counts), "size")
+
+    @cached_property
+    def measures(self) -> list[str]:
+        return [*self.scores, *self.counts]
+
+    def sign(self, measure: str) -> int:
+        """What turns a value into a cost, where lower is better."""
+        return -1 if measure in self.scores and measure not in LOSSES else 1
+
+    @cached_property
+    def rows(self) -> list[int]:
+        """Each objective's place among the measures."""
+        return [self.measures.index(name) for name in self.objectives]
+
+    @cached_property
+    def signs(self) -> Floats:
+        return np.array([self.sign(name) for name in self.objectives], dtype=float)
+
+    def violation(self, values: Floats) -> Floats:
+        """From measures x points: by what share of its limits each point misses them."""
+        total = np.zeros(values.shape[1])
+        for name, limits in self.limits.items():
+            for side, limit in zip((-1, 1), limits, strict=True):
+                if limit is not None:
+                    miss = side * (values[self.measures.index(name)] - limit) / (abs(limit) or 1)
+                    total += np.where(miss > 1e-12, miss, 0)
+        return total
+
+    def costs(self, values: Floats) -> Floats:
+        """From measures x points to points x objectives."""
+        costs: Floats = values[self.rows].T * self.signs
+        if self.limits and (violation := self.violation(values)).any():
+            return np.where(violation[:, None] > 0, PENALTY * (1 + violation[:, None]), costs)
+        return costs
+
+    def shown(self, measure: str, value: float | None) -> str:
+        name = measure.removeprefix("test_")
+        if value is None or math.isnan(value):
+            return "-"
+        if name in PERCENTAGES:
+            return f"{value:.2%}"
+        if name not in self.scores or abs(value) >= 1000:
+            return f"{value:,.0f}"
+        return f"{value:.4f}" if 0.01 <= abs(value) < 1 else f"{value:#.4g}"
+
+    def heading(self, measure: str) -> str:
+        return f"cv {measure}" if measure in self.scores else measure.replace("test_", "test ", 1)
+
+    @property
+    def columns(self) -> list[str]:
+        """What a table of points shows."""
+        return [*self.counts, *self.scores, *(f"test_{name}" for name in self.scores)]
+
+    @property
+    def constraints(self) -> str:
+        return ", ".join(
+            f"{name} {word} {limit:g}"
+            for name, limits in self.limits.items()
+            for word, limit in zip(("at least", "at most"), limits, strict=True)
+            if limit is not None
+        )
+
+    def describe(self, point: Mapping[Any, Any]) -> str:
+        return ", ".join(f"{name} {self.shown(name, point[name])}" for name in self.measures)

@@ -1,0 +1,101 @@
+"""From a table to a front, with no experiment file."""
+
+import os
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from evofront import runner
+from evofront.spec.objectives import is_for_regression
+from evofront.spec.reader import read_experiment, to_yaml
+
+if TYPE_CHECKING:
+    from evofront.analysis.results import Results
+    from evofront.search.coordinator import Observer
+
+WORKLOADS = ("cart", "random_forest", "adaboost", "xgboost")
+SMALL_CELLS = 20_000
+FEWEST, MOST = 4, 100
+HEADING = "# What `evofront tune` ran. `evofront run` takes this file, as it is or edited.\n"
+
+
+def default_evaluations(cells: int) -> int:
+    """Fewer on a larger table. It is counted and not timed, so that the run repeats exactly."""
+    return max(FEWEST, min(MOST, round(MOST * (SMALL_CELLS / cells) ** 0.5)))
+
+
+def tune(
+    table: Any,
+    target: Any = None,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    task: Literal["classification", "regression"] | None = None,
+    metric: str | None = None,
+    max_size: int | None = None,
+    workloads: Sequence[str] = WORKLOADS,
+    evaluations: int | None = None,
+    seconds: float | None = None,
+    timeout: float | None = None,
+    folds: int | None = None,
+    seed: int = 0,
+    backend: Literal["auto", "local", "ray"] = "auto",
+    workers: int | None = None,
+    address: str | None = None,
+    observer: "Observer | None" = None,
+    **reading: Any,
+) -> "Results":
+    """Search a file, a DataFrame or an array, and write the experiment into the run folder.
+
+    `target` is a column's name, or the target's values. `evaluations` and `seconds` are for each
+    workload. `reading` takes any other key of a data set, such as `group` or `ignore`.
+    """
+    is_path = isinstance(table, str | os.PathLike)
+    dataset = {"path": os.fspath(table)} if is_path else {"data": table}
+    if is_path and "." not in dataset["path"] and not Path(table).exists():
+        dataset = {"name": table}
+    dataset |= _given(target=target, **reading)
+    if metric is not None and task is None:
+        task = "regression" if is_for_regression(metric) else "classification"
+    written: dict[str, Any] = _given(
+        task=task,
+        datasets=[dataset],
+        workloads=[workloads] if isinstance(workloads, str) else list(workloads),
+        objectives=metric and [metric, "size"],
+        constraints=None if max_size is None else {"size": {"max": max_size}},
+        validation=None if folds is None else {"folds": folds},
+        budget=_given(evaluations=evaluations, seconds=seconds, timeout=timeout),
+        seeds=[seed],
+    )
+    (entry,) = read_experiment(written).datasets  # mistakes are named before the table is read
+
+    from evofront.data.sources import load_table
+    from evofront.execution.choice import Place
+
+    place, read = Place(backend, workers, address), load_table(entry, task)
+    if task is None and read.regression:
+        read.notes.append(
+            f'"{read.target}" is taken for a measurement (if not, say `task: classification`)'
+        )
+    if evaluations is seconds is None:
+        written["budget"]["evaluations"] = default_evaluations(read.values.size)
+    task = "regression" if read.regression else "classification"
+    written = {"name": entry.name, "task": task, **written}
+    experiment = read_experiment(written)
+    folder = runner.default_folder(experiment) if out is None else Path(out)
+    written["datasets"] = [experiment.resolved()["datasets"][0] | {"target": read.target}]
+    text = HEADING + to_yaml(written)
+    also = {} if entry.data is not None else {_free_name(folder, text): text}
+    prepared = runner.prepare(experiment, {entry.name: read})
+    del read  # the run may keep a smaller copy
+    return runner.execute(prepared, folder, place, observer, also=also)
+
+
+def _given(**keys: Any) -> dict[str, Any]:
+    return {key: value for key, value in keys.items() if value is not None}
+
+
+def _free_name(folder: Path, text: str) -> str:
+    """An earlier file may have been edited since, and is left alone."""
+    files = (folder / f"experiment{f'-{n}' * (n > 1)}.yaml" for n in count(1))
+    return next(own.name for own in files if not own.exists() or own.read_bytes() == text.encode())

@@ -1,0 +1,155 @@
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
+from sklearn.datasets import load_diabetes, load_wine
+from sklearn.decomposition import PCA
+from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
+from sklearn.metrics import f1_score, make_scorer
+from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, cross_val_score
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.utils.estimator_checks import check_estimator
+from tables import mixed_frame
+from xgboost import XGBClassifier
+
+from evofront import InputError, NoResultError, ParetoSearchCV
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+X, Y = load_wine(return_X_y=True)
+FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
+
+
+def assert_exact(search, X, y, cv=FOLDS, **keys):
+    results = search.cv_results_
+    for row in {*search.front_.index[[0, -1]], 0}:
+        model = clone(search.estimator).set_params(**results["params"][row])
+        wanted = cross_val_score(model, X, y, cv=cv, **keys)
+        assert [results[f"split{i}_test_score"][row] for i in range(len(wanted))] == pytest.approx(
+            wanted
+        )
+    assert search.best_score_ == pytest.approx(np.nanmax(results["mean_test_score"]))
+    assert results["rank_test_score"][search.best_index_] == 1
+    assert search.best_params_ == search.front_["params"].iloc[-1]
+
+
+@pytest.mark.parametrize("estimator", [DecisionTreeClassifier(), DecisionTreeRegressor()])
+def test_scikit_learns_own_checks(estimator):
+    results = check_estimator(ParetoSearchCV(estimator, n_evaluations=6), on_fail=None)
+    assert len(results) > 40
+    assert {
+        own["check_name"]: own["exception"] for own in results if own["status"] == "failed"
+    } == {}
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        DecisionTreeClassifier(
+            class_weight={0: 5, 1: 1, 2: 0.2}, criterion="entropy", random_state=3
+        ),
+        RandomForestClassifier(6, n_jobs=1),
+        AdaBoostClassifier(n_estimators=6),
+        XGBClassifier(n_estimators=6),
+        make_pipeline(StandardScaler(), PCA(4), DecisionTreeClassifier()),
+    ],
+)
+def test_the_four_are_swept_and_keep_what_was_set(estimator):
+    search = ParetoSearchCV(estimator, n_evaluations=4).fit(X, Y)
+    assert len(search.cv_results_["params"]) > 4
+    assert_exact(search, X, Y)
+    assert search.best_estimator_.get_params().get("n_estimators", 0) <= 6
+
+
+def test_it_finds_what_the_command_line_does(run):
+    wanted = run(validation={"test": 0}, budget={"evaluations": 40}).front
+    found = ParetoSearchCV(DecisionTreeClassifier(), n_evaluations=40).fit(X, Y).front_
+    columns = ["params", "accuracy", "size", "evaluation"]
+    assert found[columns].to_numpy().tolist() == wanted[columns].to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    "last", [DecisionTreeClassifier(), RandomForestClassifier(4), XGBClassifier(n_estimators=4)]
+)
+def test_a_pipeline_gets_the_frame_itself_and_may_give_sparse_rows(last):
+    frame = mixed_frame().query("kind != 'freak'").fillna({"weight": 0})
+    y = frame.pop("kind").factorize()[0]
+    steps = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore"), ["colour", "shape"]),
+        remainder="passthrough",
+        sparse_threshold=1,
+    )
+    assert_exact(
+        ParetoSearchCV(make_pipeline(steps, last), n_evaluations=4).fit(frame, y), frame, y
+    )
+
+
+def test_earlier_steps_and_objects_can_be_searched():
+    pipeline = make_pipeline(StandardScaler(), PCA(), DecisionTreeClassifier())
+    space = {
+        "standardscaler": [StandardScaler(), "passthrough"],
+        "pca__n_components": range(1, 4),
+        "max_depth": np.arange(1, 4),
+    }
+    search = ParetoSearchCV(pipeline, space, n_evaluations=18, optimizer="random").fit(X, Y)
+    assert isinstance(search.best_params_["standardscaler"], StandardScaler)
+    assert_exact(search, X, Y)
+
+
+def test_any_estimator_with_the_users_labels_scorer_and_splitter():
+    y, groups = np.array(["b", "c", "a"])[Y], np.arange(len(Y)) % 7
+    scorer = make_scorer(f1_score, labels=["a"], average="macro")
+    space = {"var_smoothing": {"low": 1e-9, "high": 0.1, "log": True}}
+    search = ParetoSearchCV(
+        GaussianNB(),
+        space,
+        scoring=scorer,
+        cv=GroupKFold(3),
+        n_evaluations=5,
+        size=lambda model: model.theta_.size,
+    )
+    assert_exact(
+        search.fit(X, y, groups=groups), X, y, GroupKFold(3), scoring=scorer, groups=groups
+    )
+    assert search.front_["size"].item() == 39 and search.score(X, y) == scorer(
+        search.best_estimator_, X, y
+    )
+
+
+def test_regression_with_a_loss_and_a_constraint():
+    X, y = load_diabetes(return_X_y=True)
+    search = ParetoSearchCV(
+        DecisionTreeRegressor(), scoring="rmse", constraints=["size <= 9"], n_evaluations=9
+    ).fit(X, y)
+    assert search.best_estimator_.tree_.node_count <= 9
+    model = DecisionTreeRegressor(**search.best_params_)
+    wanted = cross_val_score(
+        model, X, y, cv=KFold(shuffle=True, random_state=0), scoring="neg_root_mean_squared_error"
+    )
+    assert search.best_score_ == pytest.approx(wanted.mean()) == -search.front_["rmse"].min()
+
+
+def test_inside_a_pipeline_and_cross_validation():
+    pipeline = make_pipeline(
+        StandardScaler(), ParetoSearchCV(SVC(), n_evaluations=4, select="recommended")
+    )
+    assert cross_val_score(pipeline, X, Y, cv=2).min() > 0.85
+
+
+@pytest.mark.parametrize(
+    ("search", "error", "message"),
+    [
+        (ParetoSearchCV(GaussianNB()), InputError, "has no default space"),
+        (ParetoSearchCV(SVC(), {"kernal": ["rbf"]}), InputError, 'Did you mean "kernel"'),
+        (ParetoSearchCV(SVC(), {"C": {"low": 2, "high": 1}}), InputError, "is above high"),
+        (ParetoSearchCV(SVC(), {"C": [-1]}), NoResultError, "The 'C' parameter"),
+        (ParetoSearchCV(SVC(), {"C": [1]}, constraints="size <= 2"), NoResultError, "The nearest"),
+    ],
+)
+def test_mistakes_are_named(search, error, message):
+    with pytest.raises(error, match=message):
+        search.fit(X, Y)

@@ -1,0 +1,148 @@
+"""Real Ray clusters, with their nodes on loopback."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import chaos
+import pytest
+from loopback_cluster import loopback_cluster
+from ruamel.yaml import YAML
+from tables import OPTIMIZERS, ROOT, assert_same_results, write_mixed
+
+import evofront
+
+pytestmark = pytest.mark.xdist_group("cluster")
+
+WITNESSED = ROOT / "experiments/reliability/witnessed.py"
+
+
+def command(*arguments, **variables):
+    line = [sys.executable, "-m", "evofront", *map(str, arguments)]
+    done = subprocess.run(
+        line, capture_output=True, text=True, env=os.environ | variables, timeout=280
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def experiment(evaluations):
+    write_mixed("mixed.csv")
+    written = {
+        "datasets": ["mixed.csv"],
+        "workloads": [str(WITNESSED)],
+        "optimizers": [*OPTIMIZERS, str(ROOT / "examples/hill_climber/hill_climber.py")],
+        "budget": {"evaluations": evaluations},
+    }
+    Path("e.yaml").write_text(json.dumps(written))
+    return "e.yaml"
+
+
+def test_the_launchers_file_is_valid(monkeypatch):
+    from ray.autoscaler._private.util import prepare_config, validate_config
+
+    monkeypatch.chdir(ROOT)
+    config = prepare_config(YAML(typ="safe").load(ROOT / "cluster.yaml"))
+    validate_config(config)
+    assert all(
+        any(
+            "pip install" in own and own.endswith("~/evofront")
+            for own in config[f"{kind}_setup_commands"]
+        )
+        for kind in ("head", "worker")
+    )
+
+
+def test_a_slice_of_the_fault_campaign():
+    counts = chaos.campaign(chaos.FAULTS, seed=0)
+    assert [counts[fault] for fault in chaos.FAULTS] == [1] * 5 and not chaos.harm(counts), counts
+
+
+class TestThreeNodes:
+    @pytest.fixture(scope="class")
+    @classmethod
+    def cluster(cls):
+        with loopback_cluster(2, dashboard=True) as cluster:
+            yield cluster
+
+    def test_run_uses_every_node_and_gives_the_local_result(self, cluster):
+        class Watcher:
+            backends = set()
+
+            def note(self, message):
+                pass
+
+            def update(self, progress):
+                self.backends.add(progress.backend)
+
+        spread = evofront.run(experiment(60), "spread", address=cluster.address, observer=Watcher())
+        assert "3 Ray workers on 3 nodes" in Watcher.backends
+        assert_same_results(spread, evofront.run("e.yaml", "local", backend="local"))
+        deadline = time.monotonic() + 30
+        while cluster.actors():
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+
+    def test_submit_stop_resume_and_pull(self, cluster, cli):
+        place = ["--address", cluster.dashboard]
+        assert cli("submit", experiment(10**5), *place)[:2] == (0, "e\n")
+        assert "is running already" in cli("submit", "e.yaml", *place)[2]
+        while " 0 evaluations" in (state := cli("status", *place)[1]):
+            time.sleep(0.5)
+        assert state.startswith("e: running. [")
+        assert cli("stop", "e", *place)[1] == "e: stopped\n"
+        assert cli("pull", "e.yaml", *place)[0] == 0
+        early = evofront.load("runs/e").trials
+        assert cli("submit", experiment(int(early["evaluation"].max()) + 3), *place)[0] == 0
+        output = cli("logs", "e", "--follow", *place)[1]
+        assert f"resuming after {len(early):,} recorded" in output and "on the front" in output
+        assert cli("pull", *place)[0] == 0
+        pulled = evofront.load("runs/e")
+        assert len(early.merge(pulled.trials, on=["optimizer", "evaluation", "seconds"])) == len(
+            early
+        )
+        assert_same_results(pulled, evofront.run("e.yaml", "local", backend="local"))
+        assert evofront.run("e.yaml", "runs/e").trials.equals(pulled.trials)
+        evofront.run({"datasets": "iris", "budget": {"evaluations": 1}}, "other")
+        assert "holds results that" in cli("pull", "e", "--out", "other", *place)[2]
+
+    @pytest.mark.parametrize("token", ["", "f" * 64])
+    def test_a_job_without_the_token_is_refused(self, cluster, token):
+        done = command(
+            "submit",
+            experiment(1),
+            "--name",
+            "intruder",
+            "--address",
+            cluster.dashboard,
+            RAY_AUTH_TOKEN=token,
+            RAY_AUTH_MODE="token" if token else "disabled",
+            HOME=str(Path.cwd()),
+        )
+        assert done.returncode == 2 and "wants its token" in done.stderr
+        assert not Path(cluster.home, "runs/intruder").exists()
+
+    def test_a_node_with_another_version_is_named_before_any_work(self, cluster, tmp_path):
+        (record := tmp_path / "site/scikit_learn-0.1.dist-info").mkdir(parents=True)
+        (record / "METADATA").write_text("Name: scikit-learn\nVersion: 0.1\n")
+        node = cluster.add_node(PYTHONPATH=str(tmp_path / "site"))
+        done = command("run", experiment(5), "--address", cluster.address)
+        cluster.kill_node(node)
+        assert (
+            done.returncode == 2
+            and "and 0.1 there" in done.stderr
+            and node.node_id[:8] in done.stderr
+        )
+        assert evofront.load("runs/e").trials.empty
+
+
+def test_an_address_where_nothing_listens(cli):
+    for arguments in (
+        ["run", experiment(1), "--address", "127.0.0.1:9"],
+        ["status", "--address", "http://127.0.0.1:9"],
+    ):
+        code, _, message = cli(*arguments)
+        assert code == 2 and "no Ray cluster answers" in message

@@ -1,0 +1,17 @@
+"""The perceptron, stopped once it makes no training error."""
+
+from typing import Any
+
+from evofront_workloads.linear import EPOCH_DEFAULTS, EPOCH_SPACE, ByEpochs
+
+
+class Perceptron(ByEpochs):
+    """The perceptron, stopped once it makes no training error."""
+
+    space = EPOCH_SPACE
+    defaults = EPOCH_DEFAULTS
+
+    def estimator(self) -> Any:
+        from evofront_workloads.epoch_models import StoppingPerceptron
+
+        return StoppingPerceptron()
