@@ -9,7 +9,9 @@ from pathlib import Path
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ[variable] = "1"
 
+import coordinator  # noqa: E402
 import fronts  # noqa: E402
+import interfaces  # noqa: E402
 import scale  # noqa: E402
 import throughput  # noqa: E402
 from ledger import Ledger, usable_cores  # noqa: E402
@@ -42,6 +44,7 @@ SECTIONS = {
         scale.many_evaluations,
     )
 }
+ON_REQUEST = {own.__name__: own for own in (coordinator.coordinator, interfaces.interfaces)}
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ class Setup:
     share_seconds: float
     row_counts: list
     evaluation_counts: list
+    sleepers: int
     long_runs: dict
 
 
@@ -92,6 +96,7 @@ def _setup(asked):
         share_seconds=6 / shrink,
         row_counts=[10**4] if asked.quick else [10**5, 10**6],
         evaluation_counts=[10**3] if asked.quick else [10**4, 10**5],
+        sleepers=4 if asked.quick else 32,
         long_runs={
             "one search: `auto`, `random_forest`": (
                 "random_forest", [0], {"budget": {"evaluations": 400 // shrink}}
@@ -112,7 +117,7 @@ def main():
     add("--quick", action="store_true", help="one seed, one table a workload, short runs")
     add("--cart", nargs="+", metavar="TABLE", help="the tables for cart")
     add("--ensembles", nargs="+", metavar="TABLE", help="the tables for the other workloads")
-    add("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
+    add("--only", nargs="+", choices=SECTIONS | ON_REQUEST, default=list(SECTIONS))
     add("--lanes", type=int, default=2, help="one-core searches at a time, each on its own core")
     add("--out", default=".bench", help="where results are kept; delete it for a fresh run")
     add("--redo", action="store_true", help="measure evofront again, and keep the peers' results")
@@ -122,11 +127,11 @@ def main():
     if not 1 <= asked.lanes <= len(usable_cores()):
         parser.error(f"--lanes must be from 1 to {len(usable_cores())}")
     if asked.redo:
-        for side in ("ours", "scale"):
+        for side in ("ours", "scale", "coordinator", "interfaces"):
             shutil.rmtree(Path(asked.out, side), ignore_errors=True)
     setup = _setup(asked)
     for name in asked.only:
-        parts = [f"## {name.replace('_', ' ').capitalize()}", *SECTIONS[name](setup)]
+        parts = [f"## {name.replace('_', ' ').capitalize()}", *(SECTIONS | ON_REQUEST)[name](setup)]
         print(*parts, sep="\n\n", end="\n\n", flush=True)
 
 

@@ -46,7 +46,7 @@ def best_peers(setup):
     return runs.merge(best)
 
 
-def _arrival(trace, peer):
+def arrival(trace, peer):
     """How many times sooner the peer's hypervolume was reached. Never counts as 0."""
     for evaluation, seconds, hypervolume, held_out in trace:
         if hypervolume >= peer.hypervolume:
@@ -69,7 +69,7 @@ def races(setup):
         trace = [step for step in run["trace"] if step[1] <= peer.seconds]
         *_, hypervolume, held_out = trace[-1]
         gains = hypervolume - peer.hypervolume, held_out - peer.held_out
-        rows.append((*_arrival(trace, peer), *gains, run["seconds"] / run["wall"], trace))
+        rows.append((*arrival(trace, peer), *gains, run["seconds"] / run["wall"], trace))
     columns = ["ratio", "held_out_then", "evaluation", "gain", "held_out_gain", "clock", "trace"]
     return rivals.join(pd.DataFrame(rows, columns=columns))
 
@@ -110,7 +110,7 @@ def peer_with_our_starts(setup):
     helped["gain"] = helped["hypervolume"] - runs["hypervolume"].to_numpy()
     helped["plain"] = runs["ratio"].to_numpy()
     helped["ratio"] = [
-        _arrival(*pair)[0] for pair in zip(runs["trace"], helped.itertuples(), strict=True)
+        arrival(*pair)[0] for pair in zip(runs["trace"], helped.itertuples(), strict=True)
     ]
     yield table(
         [
@@ -137,7 +137,7 @@ def techniques(setup):
         }  # fmt: skip
         found = setup.ledger.measure(ours.search_without, cases, lanes=setup.lanes).values()
         pairs = zip(found, runs.itertuples(), strict=True)
-        runs[label] = [_arrival(run["trace"], peer)[0] for run, peer in pairs]
+        runs[label] = [arrival(run["trace"], peer)[0] for run, peer in pairs]
     medians = runs.groupby("workload", sort=False)[["ratio", *WITHOUT]].median()
     shown = medians.map(lambda x: f"{x:.0f}" if x >= LEAST_RATIO else f"under {LEAST_RATIO}")
     yield table(shown.rename(columns={"ratio": "all on"}).reset_index().to_dict("records"))

@@ -13,7 +13,7 @@ from task import SPACES, size_bound, table_file
 
 import evofront
 from evofront.execution.private_ray import private_ray
-from evofront.plugin import Reference, nondominated
+from evofront.plugin import Reference, Scale, nondominated
 from evofront.runner import prepare
 from evofront.spec.reader import read_experiment
 
@@ -32,9 +32,11 @@ def experiment(folder, table, workload, seed, **keys):
 def areas(points, majority_error, workload):
     """Hypervolume and held-out area of (accuracy, size, test accuracy) rows, for either side."""
     points = np.array(points, dtype=float)
-    accuracy, size, tested = points[nondominated(points[:, 0], points[:, 1])].T
-    reference = Reference(majority_error, size_bound(workload))
-    return reference.area(accuracy, size), reference.area(tested, size)
+    costs = points * [-1, 1, -1]
+    costs = costs[nondominated(costs[:, :2])]
+    size = Scale("size", 1, size_bound(workload), log=True)
+    reference = Reference((Scale("accuracy", -1, majority_error - 1), size))
+    return reference.area(costs[:, :2]), reference.area(costs[:, :2], costs[:, 2])
 
 
 def starts(folder, table, workload):
@@ -44,7 +46,8 @@ def starts(folder, table, workload):
 
 def _trace(results, workload):
     """Each improvement of the front: evaluation, seconds, hypervolume and held-out area."""
-    history, error = results.history, results.searches["error_bound"].item()
+    (reference,) = results.references.values()
+    history, error = results.history, 1 + reference.scales[0].worst
     points = history[["accuracy", "size", "test_accuracy"]].to_numpy()
     lasts = history.drop_duplicates("evaluation", keep="last")
     return [
@@ -60,13 +63,13 @@ def timed(written, **keys):
         return results, time.perf_counter() - began
 
 
-def _warm_up(workload):
+def warm_up(workload):
     """Imports are no part of either side's search time."""
     timed(experiment(None, "iris", workload, 0, budget={"evaluations": 1}), backend="local")
 
 
 def search(folder, table, workload, seed, seconds):
-    _warm_up(workload)
+    warm_up(workload)
     written = experiment(folder, table, workload, seed, budget={"seconds": seconds})
     results, wall = timed(written, backend="local")
     own = results.searches["seconds"].item()
@@ -75,7 +78,7 @@ def search(folder, table, workload, seed, seconds):
 
 def search_without(folder, table, workload, seed, keys, seconds, target):
     """A search with one technique off, in stages, until it reaches the target or `seconds`."""
-    _warm_up(workload)
+    warm_up(workload)
     with tempfile.TemporaryDirectory() as out:
         for share in (0.1, 0.3, 1):
             budget = {"seconds": seconds * share}
@@ -96,7 +99,7 @@ def ga_rate(folder, table, seed, evaluations, cores):
     """Evaluations a second over all of `evofront.run`. Like Ray Tune, it finds Ray running."""
     keys = {"optimizers": "ga", "sweep": False, "budget": {"evaluations": evaluations}}
     written = experiment(folder, table, "cart", seed, **keys)
-    _warm_up("cart")
+    warm_up("cart")
     if cores == 1:
         results, wall = timed(written, backend="local")
     else:
@@ -107,7 +110,7 @@ def ga_rate(folder, table, seed, evaluations, cores):
 
 def ray_seconds(folder, table, workload, seeds, keys, workers):
     """The whole run, with Ray's start and stop."""
-    _warm_up(workload)
+    warm_up(workload)
     written = experiment(folder, table, workload, seeds, **keys)
     return timed(written, backend="ray", workers=workers)[1]
 
@@ -133,10 +136,10 @@ def share_outside_fits(folder, table, workload, optimizer, seconds):
     from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
     from xgboost import Booster
 
-    from evofront_workloads.lean_tree import LeanTree
+    from evofront_workloads.lean_tree import LeanClassifier
 
     owner, name = {
-        "cart": (LeanTree, "fit"),
+        "cart": (LeanClassifier, "fit"),
         "random_forest": (RandomForestClassifier, "fit"),
         "adaboost": (AdaBoostClassifier, "fit"),
         "xgboost": (Booster, "update"),
@@ -150,7 +153,7 @@ def share_outside_fits(folder, table, workload, optimizer, seconds):
         return fitted
 
     keys = {"optimizers": optimizer, "budget": {"seconds": seconds}}
-    _warm_up(workload)
+    warm_up(workload)
     with patch.object(owner, name, timed_fit):
         _, wall = timed(experiment(folder, table, workload, 0, **keys), backend="local")
     return 1 - sum(inside) / wall

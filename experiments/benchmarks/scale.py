@@ -42,15 +42,15 @@ def _table_file(folder, rows):
     return str(path.resolve())
 
 
-def _seconds(function, *arguments, **keys):
+def seconds_of(function, *arguments, **keys):
     began = time.perf_counter()
     function(*arguments, **keys)
     return time.perf_counter() - began
 
 
-def _command(*arguments):
+def command_seconds(*arguments):
     command = [sys.executable, "-m", "evofront", *map(str, arguments)]
-    return _seconds(subprocess.run, command, check=True, capture_output=True)
+    return seconds_of(subprocess.run, command, check=True, capture_output=True)
 
 
 def timings(dataset, keys):
@@ -60,13 +60,13 @@ def timings(dataset, keys):
         file, out = Path(scratch, "e.yaml"), Path(scratch, "run")
         file.write_text(json.dumps(written))
         run = ("run", file, "--out", out, "--backend", "local")
-        found = {"run": _command(*run), "run again": _command(*run)}
-        found["front"] = _command("front", out)
-        found["trials"] = _command("trials", out, "--format", "csv")
-        found["load"] = _seconds(lambda: evofront.load(out).front)
+        found = {"run": command_seconds(*run), "run again": command_seconds(*run)}
+        found["front"] = command_seconds("front", out)
+        found["trials"] = command_seconds("trials", out, "--format", "csv")
+        found["load"] = seconds_of(lambda: evofront.load(out).front)
         clock = evofront.load(out).trials["seconds"].to_numpy()
         written["budget"] = {"evaluations": len(clock) + 1}
-        found["resume"] = _seconds(evofront.run, written, out, backend="local")
+        found["resume"] = seconds_of(evofront.run, written, out, backend="local")
     tenth = max(len(clock) // 10, 1)
     return found | {
         "first": clock[0],
@@ -105,7 +105,7 @@ def fit_peak(rows, workload):
     """What one plain fit on the training rows adds to the memory of a process."""
     X, y = _generated(rows * 3 // 4)
     X, own = X.astype(np.float32), psutil.Process()
-    model = registry.workload(workload).estimator().set_params(**SMALL_MODELS[workload])
+    model = registry.workload(workload).build(SMALL_MODELS[workload])
     Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
     before = _peak_bytes(own)
     model.fit(X, y)

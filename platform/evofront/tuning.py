@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
 WORKLOADS = ("cart", "random_forest", "adaboost", "xgboost")
 SMALL_CELLS = 20_000
-FEWEST, MOST = 4, 100
+FEWEST, MOST = 2, 100
 HEADING = "# What `evofront tune` ran. `evofront run` takes this file, as it is or edited.\n"
 
 
 def default_evaluations(cells: int) -> int:
     """Fewer on a larger table. It is counted and not timed, so that the run repeats exactly."""
-    return max(FEWEST, min(MOST, round(MOST * (SMALL_CELLS / cells) ** 0.5)))
+    return max(FEWEST, min(MOST, round(MOST * (SMALL_CELLS / cells) ** 0.6)))
 
 
 def tune(

@@ -41,6 +41,8 @@ def export(
         f"{goal.heading(own)} {goal.shown(own, point[own])}" for own in goal.columns
     )
     say(f"{point['workload']} for {point['dataset']}, seed {point['seed']}: {measures}")
+    if output.suffix.lower() == ".py":
+        say(f"It reads its rows from {output.stem}_rows.npz, beside it. Keep the two together.")
     show(output)
 
 

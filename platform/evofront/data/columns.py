@@ -1,226 +1,169 @@
-"""Deciding what a column holds: numbers, text or labels."""
+"""A column of cells, as numbers or as text, and the names by which columns are found."""
 
-import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from evofront.errors import InputError
-from evofront.spec.datasets import Reading
+from evofront.plugin import Array, Floats, Ints
 
-Column = pd.Series
-
-MISSING = ("?", "NA", "N/A", "#N/A", "<NA>", "NaN", "null")
-ALSO_MISSING_AMONG_NUMBERS = ("none", "-", "--", ".")
-MOSTLY_NUMBERS = 0.9
-MANY_NUMBERS, FEW_WORDS = 10, 3
-"""So many different numbers, beside so few different words, also make a number column."""
 LARGEST = float(np.finfo(np.float32).max)
 
-_GROUPING = r"[ '\u00a0\u202f]"
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Each distinct word is held and worked on once, since most text columns have few."""
+
+    name: str
+    lines: Ints
+    """Where each cell stands in the file."""
+    values: Array
+    """Floats, with NaN for an empty cell. Or else indices into `words`, with -1."""
+    words: list[str] | None = None
+    kind: str = ""
+    """What the source says it is: "category", "truth", or "moment" for days since 1970."""
+
+    @classmethod
+    def of(cls, name: str, lines: Ints, cells: pd.Series) -> "Column":
+        dtype = cells.dtype
+        if dtype.kind in "fiub":
+            is_plain = isinstance(dtype, np.dtype)
+            values = cells.to_numpy(float) if is_plain else cells.to_numpy(float, na_value=np.nan)
+            return cls(name, lines, values, kind="truth" * (dtype.kind == "b"))
+        if dtype.kind == "m":
+            return cls(name, lines, cells.dt.total_seconds().to_numpy(float, na_value=np.nan))
+        if dtype.kind == "M":
+            return cls(name, lines, in_days(cells), kind="moment")
+        try:
+            codes, distinct = cells.array.factorize()
+        except (TypeError, NotImplementedError):
+            codes, distinct = cells.map(str, na_action="ignore").array.factorize()  # lists, say
+        found = cls(name, lines, codes, list(distinct.tolist()), "category" * (dtype == "category"))
+        return found.reworded(_word)
+
+    @property
+    def filled(self) -> Array:
+        return ~np.isnan(self.values) if self.words is None else self.values >= 0
+
+    @cached_property
+    def counts(self) -> Ints:
+        """Of each word."""
+        return np.bincount(self.values + 1, minlength=len(self.words or ()) + 1)[1:]
+
+    @cached_property
+    def distinct(self) -> int:
+        if self.words is None:
+            return len(pd.unique(self.values[self.filled]))
+        return int(np.count_nonzero(self.counts))
+
+    def line_of(self, where: Array | str) -> int:
+        """Of the first cell that has this word, or where this is true."""
+        if isinstance(where, str):
+            where = self.values == (self.words or []).index(where)
+        return int(self.lines[where.argmax()])
+
+    def as_text(self) -> "Column":
+        if self.words is not None:
+            return self
+        codes, distinct = pd.factorize(self.values)
+        values = distinct.astype(bool) if self.kind == "truth" else distinct
+        return replace(self, values=codes, words=list(map(_word, values.tolist())))
+
+    def reworded(self, change: Callable[[Any], str | None]) -> "Column":
+        """With each word changed, or made an empty cell by None."""
+        changed = list(map(change, self.words or ()))
+        if changed == self.words:
+            return self
+        return self._recoded(
+            changed, list(dict.fromkeys(own for own in changed if own is not None))
+        )
+
+    def _recoded(self, changed: Sequence[str | None], words: list[str]) -> "Column":
+        places = {word: place for place, word in enumerate(words)}
+        codes = np.array([-1 if own is None else places.get(own, -1) for own in changed] + [-1])
+        return replace(self, values=codes[self.values], words=words)
+
+    def in_order(self) -> "Column":
+        """With its words sorted, and only those that it has."""
+        words = self.words or []
+        return self._recoded(words, sorted(w for w, n in zip(words, self.counts, strict=True) if n))
+
+    def as_numbers(self, of_words: Sequence[float] | Floats) -> "Column":
+        return Column(self.name, self.lines, np.append(of_words, np.nan)[self.values])
+
+    def only(self, rows: Array | slice) -> "Column":
+        return replace(self, lines=self.lines[rows], values=self.values[rows])
+
+    def followed_by(self, other: "Column") -> "Column":
+        lines = np.append(self.lines, other.lines)
+        if self.words is None and other.words is None:
+            return replace(self, lines=lines, values=np.append(self.values, other.values))
+        first, second = self.as_text(), other.as_text()
+        words = list(dict.fromkeys([*(first.words or ()), *(second.words or ())]))
+        codes = second._recoded(second.words or [], words).values
+        return replace(first, lines=lines, values=np.append(first.values, codes), words=words)
+
+    def require_finite(self) -> None:
+        values = self.values
+        if len(values) and max(np.fmax.reduce(values), -np.fmin.reduce(values)) > LARGEST:
+            beyond = np.abs(values) > LARGEST
+            raise InputError(
+                f'line {self.line_of(beyond)}: column "{self.name}" holds {values[beyond][0]}, '
+                "which is infinite or too large. Correct the cell or leave it empty"
+            )
+
+
+Columns = Mapping[str, Column]
+
+
+def in_days(moments: Any) -> Floats:
+    days = (pd.to_datetime(moments, utc=True) - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
+    return np.asarray(days, dtype=float)
+
+
+def _word(cell: Any) -> str:
+    word = (cell if isinstance(cell, str) else str(cell)).strip()
+    if isinstance(cell, float):  # perhaps a whole number, made a float by an empty cell
+        return word.removesuffix(".0")
+    return word[1:-1] if len(word) > 1 and word[0] == word[-1] == "'" else word
+
+
+def columns_of(frame: pd.DataFrame) -> dict[str, Column]:
+    """Without the nameless empty ones, and with a name for every other."""
+    lines = frame.index.to_numpy()
+    found = [Column.of(str(name), lines, cells) for name, cells in frame.items()]
+    if frame.attrs.get("header") is False:
+        while found and not found[-1].filled.any():
+            found.pop()
+    named = [
+        own if own.name else replace(own, name=f"Unnamed: {i}")
+        for i, own in enumerate(found)
+        if own.name or own.filled.any()
+    ]
+    if twice := [name for name, count in Counter(own.name for own in named).items() if count > 1]:
+        raise InputError(f'two columns are called "{twice[0]}". Rename one')
+    return {own.name: own for own in named}
+
+
+def without_empty_rows(columns: Columns) -> dict[str, Column]:
+    used = None
+    for column in columns.values():
+        used = column.filled if used is None else used | column.filled
+        if used.all():
+            return dict(columns)
+    return {name: column.only(used) for name, column in columns.items() if used is not None}
 
 
 def folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().strip("'\"").strip().casefold()
 
 
-def spelling(word: str) -> str:
-    """Equal for values that differ only in case, Unicode form or a last point."""
-    return folded(word).removesuffix(".")
-
-
-def find_column(name: str, names: Sequence[str]) -> str | None:
+def find_column(name: str, names: Sequence[str] | Columns) -> str | None:
     matches = [name] if name in names else [own for own in names if folded(own) == folded(name)]
     return matches[0] if len(matches) == 1 else None
-
-
-def tidy(frame: pd.DataFrame) -> pd.DataFrame:
-    """Without empty rows and nameless empty columns, and with a name for every other."""
-    filled = frame.notna()
-    rows, columns = filled.any(axis=1), filled.any() | (frame.columns != "")
-    if frame.attrs.get("header") is False:
-        columns &= filled.any()[::-1].cummax()[::-1]
-    frame = frame if rows.all() and columns.all() else frame.loc[rows, columns.to_numpy()]
-    names = [name or f"Unnamed: {i}" for i, name in enumerate(frame.columns)]
-    if twice := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f'two columns are called "{twice[0]}". Rename one')
-    return frame.set_axis(names, axis=1)
-
-
-def require_finite(column: Column) -> None:
-    if len(beyond := column[column.abs() > LARGEST]):
-        raise InputError(
-            f'line {beyond.index[0]}: column "{column.name}" holds {beyond.iloc[0]}, which is '
-            "infinite or too large for the models. Correct the cell or leave it empty"
-        )
-
-
-def is_number(cell: str) -> bool:
-    return re.fullmatch(r"[-+]?[\d.,]*\d[.,]?([eE][-+]?\d+)?", cell) is not None
-
-
-def _by_distinct(column: Column, convert: Callable[[Column], Column]) -> Column:
-    """Convert each distinct cell once, since most text columns have few."""
-    codes, distinct = pd.factorize(column)
-    cells = pd.Series(np.asarray(distinct) if column.dtype == "category" else distinct)
-    words = cells.astype("str")
-    if pd.api.types.is_float_dtype(cells):  # whole numbers, made floats by an empty cell
-        words = words.str.removesuffix(".0")
-    converted = convert(words.str.strip().str.replace(r"^'(.*)'$", r"\1", regex=True))
-    return converted.reindex(codes).set_axis(column.index).rename(str(column.name))
-
-
-def _text(column: Column, missing: tuple[str, ...] | list[str]) -> Column:
-    blanks = ["", *map(folded, missing)]
-    return _by_distinct(column, lambda cells: cells.mask(cells.str.casefold().isin(blanks)))
-
-
-def read_text_column(column: Column, entry: Reading) -> Column:
-    return _text(column, MISSING if entry.missing is None else entry.missing)
-
-
-def _one_spelling(text: Column, entry: Reading) -> Column:
-    """Give the values of one `spelling` their commonest form."""
-    if text.name in entry.text:
-        return text
-    spellings: dict[str, list[str]] = defaultdict(list)
-    for value in text.value_counts().index:
-        spellings[spelling(value)].append(value)
-    usual: dict[str, str] = {}
-    for key, (commonest, *others) in spellings.items():
-        if others and len(key) <= 2 and key not in ("no", "ok"):
-            raise InputError(
-                f'line {(text == others[0]).idxmax()}: "{others[0]}" and "{commonest}" in column '
-                f'"{text.name}" may be one value or two. Spell them alike, or list the column '
-                "under `text` to keep them apart"
-            )
-        usual |= dict.fromkeys(others, commonest)
-    return text.mask(text.isin(usual), text.map(usual)) if usual else text
-
-
-def _with_mark(cells: Column, decimal: str) -> Column:
-    """Read numbers that have this decimal mark, and maybe thousands set apart."""
-    other = re.escape("," if decimal == "." else ".")
-    grouped = rf"[-+]?[1-9]\d{{0,2}}(?:(?:{other}|{_GROUPING})\d{{3}})+(?:{re.escape(decimal)}\d*)?"
-    cells = cells.str.replace("\N{MINUS SIGN}", "-").str.strip("$€£% ")
-    is_grouped = cells.map(re.compile(grouped).fullmatch, na_action="ignore").notna()
-    cells = cells.mask(is_grouped, cells.str.replace(rf"[^-\d{decimal}]", "", regex=True))
-    cells = cells.mask(cells.str.contains(other)).str.replace(decimal, ".")
-    return pd.to_numeric(cells, errors="coerce").astype(float)
-
-
-def _readings(text: Column, entry: Reading) -> dict[str, Column]:
-    marks = entry.decimal or ".,"
-    return {mark: _by_distinct(text, lambda cells: _with_mark(cells, mark)) for mark in marks}  # noqa: B023
-
-
-class AmbiguousMark(InputError):
-    """Numbers such as 1,234, which read differently with each decimal mark."""
-
-
-def read_features(
-    frame: pd.DataFrame, entry: Reading, *, usual_mark: str | None = None, as_numbers: bool = False
-) -> tuple[dict[str, Column], str | None]:
-    """Read each column. One whose decimal mark is open takes the mark that the others prove."""
-    features, proven, undecided = {}, set(), {}
-    for name in frame.columns:
-        try:
-            features[name], mark = _read_feature(frame[name], entry, as_numbers)
-            proven |= {mark} - {None}
-        except AmbiguousMark as error:
-            features[name], undecided[name] = frame[name], error
-    mark = usual_mark if not proven else next(iter(proven)) if len(proven) == 1 else None
-    for name, doubt in undecided.items():
-        if mark is None:
-            raise doubt
-        decided = entry.model_copy(update={"decimal": mark})
-        features[name], _ = _read_feature(frame[name], decided, as_numbers)
-    if proven == {","} and entry.decimal is None:
-        for name in frame.select_dtypes("float").columns:
-            if (frame[name].dropna() % 1 != 0).any():
-                raise InputError(
-                    f'column "{name}" has numbers with a point, while others have decimal commas. '
-                    'If the point sets thousands apart, say `decimal: ","`'
-                )
-    return features, mark
-
-
-def _is_plainly_text(text: Column) -> bool:
-    """Many different values, with no number among the first of them. It spares reading them all."""
-    first = pd.Series(text[:5000].dropna().unique(), dtype="str")
-    return len(first) > 100 and not any(_with_mark(first, mark).count() for mark in ".,")
-
-
-def _floats(column: Column, entry: Reading) -> Column:
-    if not entry.missing:
-        return column.astype(float)
-    stand_ins = pd.to_numeric(pd.Series(entry.missing, dtype=object), errors="coerce")
-    return column.astype(float).replace(stand_ins.dropna().tolist(), np.nan)
-
-
-def _read_feature(column: Column, entry: Reading, as_numbers: bool) -> tuple[Column, str | None]:
-    """The column as floats, dates or text, and the decimal mark if its cells prove one."""
-    if not as_numbers and (column.name in entry.text or column.dtype == "category"):
-        return read_text_column(column, entry), None
-    if pd.api.types.is_numeric_dtype(column):
-        return _floats(column, entry), None
-    if pd.api.types.is_timedelta64_dtype(column):
-        return column.dt.total_seconds(), None
-    if pd.api.types.is_datetime64_any_dtype(column) and not as_numbers:
-        return column, None
-    text = read_text_column(column, entry)
-    if not as_numbers and _is_plainly_text(text):
-        return _one_spelling(text, entry), None
-    cells = _text(text, ALSO_MISSING_AMONG_NUMBERS)
-    present = cells.count()
-    truth = _by_distinct(cells, lambda c: c.str.casefold().map({"false": 0.0, "true": 1.0}))
-    if present and truth.count() == present:
-        return truth, None
-    readings = _readings(cells, entry)
-    mark, numbers = max(readings.items(), key=lambda reading: reading[1].count())
-    unread = cells[cells.notna() & numbers.isna()]
-    is_sparse = numbers.nunique() > MANY_NUMBERS and unread.nunique() <= FEW_WORDS
-    is_numbers = is_sparse or numbers.count() >= MOSTLY_NUMBERS * present
-    if not as_numbers and (not is_numbers or (not present and text.count())):
-        return _one_spelling(text, entry), None
-    if len(unread):
-        raise InputError(
-            f'line {unread.index[0]}: column "{column.name}" holds numbers, but also '
-            f'"{unread.iloc[0]}". Correct the cell, list the value under `missing`, or list the '
-            "column under `text`"
-        )
-    rivals = [other for other in readings.values() if other.count() == present]
-    commas = cells[cells.str.contains(",")]
-    if len(rivals) > 1 and len(commas):
-        raise AmbiguousMark(
-            f'line {commas.index[0]}: "{commas.iloc[0]}" in column "{column.name}" reads as two '
-            'different numbers. Say `decimal: ","` or `decimal: "."`'
-        )
-    return numbers, mark if len(rivals) == 1 and len(commas) else None
-
-
-def read_labels(column: Column, entry: Reading, mark: str | None) -> Column:
-    """The target as numbers if all its labels are, and otherwise as text."""
-    if pd.api.types.is_bool_dtype(column):
-        return column
-    if pd.api.types.is_numeric_dtype(column) and column.name not in entry.text:
-        return _floats(column, entry)
-    text = _text(column, ["?"] if entry.missing is None else entry.missing)
-    known = _text(text, MISSING) if entry.missing is None else text
-    numbers = _by_distinct(known, lambda cells: _with_mark(cells, entry.decimal or mark or "."))
-    if (
-        numbers.nunique() == known.nunique()
-        and numbers.count() == known.count()
-        and column.name not in entry.text
-    ):
-        return numbers
-    if len(doubtful := text[text.notna() & known.isna()]):
-        label = doubtful.iloc[0]
-        raise InputError(
-            f'line {doubtful.index[0]}: "{label}" in the target "{column.name}" may be a class or '
-            f'a missing label. Say `missing: ["{label}"]` to leave such rows out, or `missing: []`'
-        )
-    return _one_spelling(text, entry)

@@ -2,10 +2,13 @@
 
 import re
 import warnings
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
+from evofront.data.columns import Column, in_days
 from evofront.errors import InputError
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -19,46 +22,44 @@ _DATE = re.compile(
 SAMPLE = 200
 
 
-def is_date(column: pd.Series) -> bool:
-    if pd.api.types.is_numeric_dtype(column):
-        return False
-    if pd.api.types.is_datetime64_any_dtype(column):
-        return True
-    sample = column.dropna()[:SAMPLE].astype(str).str.strip()
-    return sum(_DATE.fullmatch(cell) is not None for cell in sample) > len(sample) / 2
+def is_date(column: Column) -> bool:
+    sample = (column.words or [])[:SAMPLE]
+    dates = sum(_DATE.fullmatch(word) is not None for word in sample)
+    return column.kind == "moment" or dates > len(sample) / 2
 
 
-def to_days(column: pd.Series, dayfirst: bool | None) -> tuple[pd.Series, bool | None]:
+def to_days(column: Column, dayfirst: bool | None) -> tuple[Column, bool | None]:
     """Days since 1970, and whether the day stood before the month, if that came up."""
-    if not pd.api.types.is_datetime64_any_dtype(column):
-        cells = pd.Series(column.dropna().unique(), dtype="str")
-        dayfirst = _order(column, cells, dayfirst)
-        first = bool(dayfirst) and bool(cells[:1].str.match(_YEAR_LAST).any())
-        with warnings.catch_warnings(action="ignore"):
-            usual = guess_datetime_format(cells[0], dayfirst=first) if len(cells) else None
-            moments = pd.to_datetime(cells, format=usual or "ISO8601", errors="coerce", utc=True)
-        moments = moments.dt.as_unit("us")
-        for i in moments.index[moments.isna()].tolist():
-            cell = cells[i]
-            first = bool(dayfirst and re.match(_YEAR_LAST, cell))
-            moments[i] = pd.to_datetime(cell, dayfirst=first, errors="coerce", utc=True)
-            if pd.isna(moments[i]):
-                line = (column == cell).idxmax()
-                raise InputError(f'line {line}: "{cell}" in column "{column.name}" is no date')
-        column = column.map(pd.Series(moments.array, cells))
-    days = (pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
-    return days, dayfirst
+    if not (words := column.words):
+        return column if words is None else column.as_numbers([]), dayfirst
+    dayfirst = _order(column, dayfirst)
+
+    def is_day_first(word: str) -> bool:
+        return bool(dayfirst and re.match(_YEAR_LAST, word))
+
+    with warnings.catch_warnings(action="ignore"):
+        usual = guess_datetime_format(words[0], dayfirst=is_day_first(words[0])) or "ISO8601"
+        days = in_days(pd.to_datetime(words, format=usual, errors="coerce", utc=True)).copy()
+        for place in np.flatnonzero(np.isnan(days)):
+            word = words[place]
+            moment = pd.to_datetime(word, dayfirst=is_day_first(word), errors="coerce", utc=True)
+            if pd.isna(moment):
+                line = column.line_of(word)
+                raise InputError(f'line {line}: "{word}" in column "{column.name}" is no date')
+            days[place] = in_days(moment)
+    return replace(column.as_numbers(days), kind="moment"), dayfirst
 
 
-def _order(column: pd.Series, cells: pd.Series, dayfirst: bool | None) -> bool | None:
-    pairs = cells.str.extract(rf"^{_YEAR_LAST}(?!\d)").dropna().astype(int)
-    proven = {side == 0 for side in (0, 1) if (pairs[side] > 12).any()}
+def _order(column: Column, dayfirst: bool | None) -> bool | None:
+    found = map(re.compile(rf"{_YEAR_LAST}(?!\d)").match, column.words or ())
+    pairs = {own.string: (int(own[1]), int(own[2])) for own in found if own}
+    proven = {side == 0 for pair in set(pairs.values()) for side in (0, 1) if pair[side] > 12}
     if len(proven) == 2:
         raise InputError(f'column "{column.name}" has dates both with the day first and the month')
-    if not proven and dayfirst is None and len(doubtful := pairs[pairs[0] != pairs[1]]):
-        cell = cells[doubtful.index[0]]
-        raise InputError(
-            f'line {(column == cell).idxmax()}: "{cell}" in column "{column.name}" reads as two '
-            "different dates. Say `dayfirst: true` or `dayfirst: false`"
-        )
+    for word, (first, second) in pairs.items() if not proven and dayfirst is None else ():
+        if first != second:
+            raise InputError(
+                f'line {column.line_of(word)}: "{word}" in column "{column.name}" reads as two '
+                "different dates. Say `dayfirst: true` or `dayfirst: false`"
+            )
     return proven.pop() if proven else dayfirst

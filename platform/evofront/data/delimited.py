@@ -7,28 +7,32 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import cast
+from typing import Any
 
 import chardet
+import numpy as np
 import pandas as pd
 from pandas.io.common import get_handle
 
 from evofront.data.columns import folded
 from evofront.data.header import SAMPLE_ROWS, find_header, numbered
 from evofront.errors import InputError
+from evofront.spec.catalogue import COMPRESSIONS
 from evofront.spec.datasets import Reading
 
 MOST_BYTES = 8 * 2**30
 SEPARATORS = "\t;|,"  # the comma comes last: it may be a decimal mark
 
 
-def read_text(path: Path) -> io.TextIOWrapper:
+def decoded(path: Path) -> io.TextIOWrapper:
     try:
         with get_handle(path, "rb", compression="infer", is_text=False) as opened:
+            chunk = max(path.stat().st_size, 2**26)
             raw = b"".join(
-                islice(iter(lambda: opened.handle.read(2**26), b""), MOST_BYTES // 2**26)
+                islice(iter(lambda: opened.handle.read(chunk), b""), MOST_BYTES // chunk)
             )
             if opened.handle.read(1):
                 raise InputError(f"the table is over the limit of {MOST_BYTES // 2**30} GiB")
@@ -41,7 +45,7 @@ def read_text(path: Path) -> io.TextIOWrapper:
 
 
 def read_delimited(path: Path, reading: Reading, expected: Sequence[str]) -> pd.DataFrame:
-    text, as_text = read_text(path), set(map(folded, reading.text))
+    text, as_text = decoded(path), set(map(folded, reading.text))
     try:
         lines = list(islice(text, SAMPLE_ROWS))
         separator = _separator(lines, expected)
@@ -49,31 +53,37 @@ def read_delimited(path: Path, reading: Reading, expected: Sequence[str]) -> pd.
         first, found = find_header(rows, reading.header, expected)
         names = numbered(found) if isinstance(found, int) else found
         text.seek(0)
-        with warnings.catch_warnings():
+        read: Any = partial(
+            pd.read_csv,
+            # Given a path and UTF-8, pandas reads on all cores.
+            text.buffer if path.suffix.lower() in COMPRESSIONS else path,
+            encoding="utf-8" if text.encoding == "ascii" else text.encoding,
+            sep=separator,
+            skiprows=first,
+            header=None,
+            names=range(len(names)),
+            index_col=False,
+            dtype={
+                i: str
+                for i, name in enumerate(names)
+                if folded(name) in as_text or reading.decimal == ","
+            }
+            or None,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            keep_default_na=False,
+            na_values=[""],
+        )
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             # pandas only warns as it drops the cells of a first row that is too long.
             warnings.simplefilter("error", pd.errors.ParserWarning)
-            frame = pd.read_csv(
-                cast(io.BytesIO, text.buffer),
-                encoding=text.encoding,
-                sep=separator,
-                skiprows=first,
-                header=None,
-                names=range(len(names)),
-                index_col=False,
-                dtype={
-                    i: str
-                    for i, name in enumerate(names)
-                    if folded(name) in as_text or reading.decimal == ","
-                },
-                skipinitialspace=True,
-                skip_blank_lines=False,
-                keep_default_na=False,
-                na_values=[""],
-                low_memory=False,
-            )
+            frame: pd.DataFrame = read()
+            if any(own == np.dtype(object) for own in frame.dtypes):  # its parts were read unlike
+                text.seek(0)
+                frame = read(low_memory=False)
     except (UnicodeError, csv.Error, pd.errors.ParserError, pd.errors.ParserWarning) as error:
         raise InputError(f"the rows do not form a table: {str(error).strip()}") from None
-    frame = frame.set_axis(names, axis=1).set_axis(frame.index + first + 1)
+    frame.columns, frame.index = pd.Index(names, dtype=object), frame.index + first + 1
     frame.attrs["header"] = not isinstance(found, int)
     return frame
 
@@ -82,13 +92,13 @@ def _separator(lines: list[str], expected: Sequence[str]) -> str:
     filled = [line for line in lines if line.strip()]
     # The later lines, which are clear of any title.
     sample = "".join(filled[len(filled) // 2 :])[: 2**17]
-    if not any(mark in sample for mark in SEPARATORS):
+    if not (marks := [mark for mark in SEPARATORS if mark in sample]):
         widths = {len(line.split()) for line in filled[len(filled) // 2 :]}
         is_name = bool(filled) and folded(filled[0]) in map(folded, expected)
         return " " if len(widths) == 1 and widths != {1} and not is_name else ";"
     sniffer = csv.Sniffer()
     sniffer.preferred = list(SEPARATORS)
-    separator = sniffer.sniff(sample, SEPARATORS).delimiter
+    separator = sniffer.sniff(sample, SEPARATORS).delimiter if marks[1:] else marks[0]
     # Under a header of one name, a comma can only be a decimal mark.
     is_alone = len(expected) == 1 and folded(filled[0]) == folded(expected[0])
     return ";" if is_alone and separator == "," and not any(map(str.isalpha, sample)) else separator

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from evofront.data.delimited import MOST_BYTES, read_delimited, read_text
+from evofront.data.delimited import MOST_BYTES, decoded, read_delimited
 from evofront.data.header import SAMPLE_ROWS, find_header, numbered
 from evofront.errors import InputError, unknown
 from evofront.spec.catalogue import COMPRESSIONS
@@ -71,7 +71,7 @@ def _read_arff(path: Path) -> pd.DataFrame:
     from sklearn.externals import _arff
 
     dated = r"(?im)^(@attribute\s+(?:'[^']*'|\"[^\"]*\"|\S+)\s+)date\b.*"
-    content: dict[str, Any] = _arff.loads(re.sub(dated, r"\1string", read_text(path).read()))
+    content: dict[str, Any] = _arff.loads(re.sub(dated, r"\1string", decoded(path).read()))
     names, kinds = zip(*content["attributes"], strict=True)
     frame = from_frame(pd.DataFrame(content["data"], columns=names))
     pairs = zip(frame.columns, kinds, strict=True)

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from evofront.data.columns import folded, is_number
+from evofront.data.cells import is_number
+from evofront.data.columns import folded
 from evofront.errors import InputError
 
 SAMPLE_ROWS = 60
@@ -29,7 +30,11 @@ def find_header(
         return wide[0], width
     # A number proves nothing: it may be a cell, or the name of a column in a file with no header.
     wanted = {folded(name) for name in expected if not is_number(name)}
-    matches = {i: len(wanted.intersection(map(folded, rows[i]))) for i in wide}
+    matches = dict.fromkeys(wide, 0)
+    for i in wide if wanted else ():
+        matches[i] = len(wanted.intersection(map(folded, rows[i])))
+        if matches[i] == len(wanted):
+            break
     top = max(wide, key=matches.__getitem__)
     names = rows[top]
     if len(names) == width - 1 and any(len(rows[i]) == width and rows[i][-1] for i in wide):
@@ -54,12 +59,16 @@ def _is_data(first: list[str], below: list[list[str]]) -> bool | None:
     """Whether the first row is like the others. None if that cannot be told."""
     columns = [set(column) - {"", "?", "NA"} for column in zip(*below, strict=False)]
     pairs = [(cell, own) for cell, own in zip(first, columns, strict=False) if cell and own]
-    numbers = [cell for cell, own in pairs if all(map(is_number, own)) and cell not in ("?", "NA")]
-    recurs = [cell in own for cell, own in pairs if not all(map(is_number, own))]
+    numbers, recurs = [], []
+    for cell, own in pairs:
+        if not all(map(is_number, own)):
+            recurs.append(cell in own)
+        elif is_number(cell):
+            numbers.append(cell)
+        elif cell not in ("?", "NA"):
+            return False
     if not numbers:
         return sum(recurs) > len(recurs) / 2
-    if not all(map(is_number, numbers)):
-        return False
     if any(recurs):
         return True
     if numbers[:2] == ["0", "1"] and numbers[:-1] == [str(i) for i in range(len(numbers) - 1)]:

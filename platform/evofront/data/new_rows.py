@@ -1,85 +1,72 @@
 """Reading further rows, to test on or to predict, as the training rows were read."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from evofront.data.columns import (
-    Column,
-    find_column,
-    read_features,
-    read_text_column,
-    require_finite,
-    spelling,
-    tidy,
-)
+from evofront.data.cells import read_features, read_text, spelling
+from evofront.data.columns import Column, Columns, columns_of, find_column, without_empty_rows
 from evofront.data.dates import to_days
+from evofront.data.files import read_file
 from evofront.errors import InputError, listing
 from evofront.spec.datasets import Reading
 
 
-def options_for(reading: Mapping[str, Any], texts: Sequence[str], **given: Any) -> Reading:
-    """How to read a further file. Its header, sheet and decimal mark may differ."""
-    known = {key: reading.get(key) for key in ("decimal", "dayfirst", "missing")}
-    known["header"] = None
-    return Reading(**known | {k: v for k, v in given.items() if v is not None}, text=list(texts))
+@dataclass(frozen=True)
+class Schema:
+    """The training table's fields of these names."""
+
+    columns: Sequence[str]
+    categories: Mapping[str, Sequence[str]]
+    target: str
+    reading: Mapping[str, Any]
+
+    def options(self, text: Sequence[str] = (), **given: Any) -> Reading:
+        """How to read a further file. Its header and sheet may differ."""
+        known = {key: self.reading[key] for key in ("decimal", "dayfirst", "missing")}
+        known |= {key: own for key, own in given.items() if own is not None}
+        return Reading(**known, text=[*self.categories, *text])
+
+    def read(self, path: Path, options: Reading) -> Columns:
+        """A file with no header gets the training file's names, with or without the target's."""
+        frame = read_file(path, options, self.columns)
+        before = list(self.reading["names"])
+        if frame.attrs.get("header", True):
+            return without_empty_rows(columns_of(frame))
+        frame.attrs["header"] = frame.shape[1] <= len(before)  # an empty last column may belong
+        columns = list(without_empty_rows(columns_of(frame)).values())
+        for names in (before, [name for name in before if name != self.target]):
+            if len(names) == len(columns):
+                return {
+                    name: replace(own, name=name) for name, own in zip(names, columns, strict=True)
+                }
+        raise InputError(
+            f"the file has no header and {len(columns)} columns, where the training file had "
+            f"{len(before)}. Add a header with the names {listing(before)}"
+        )
+
+    def conform(self, columns: Columns, options: Reading) -> dict[str, Column]:
+        """The features, each as numbers or as text in the training rows' spelling."""
+        given = {name: find_column(name, columns) for name in self.columns}
+        if absent := [f'"{name}"' for name, own in given.items() if own is None]:
+            needs = "the columns" if len(absent) > 1 else "the column"
+            raise InputError(f"it lacks {needs} {listing(absent)}. It has {listing(columns)}")
+        found = {name: replace(columns[str(own)], name=name) for name, own in given.items()}
+        for name in self.reading["dates"]:
+            cells = found[name] if found[name].kind == "moment" else read_text(found[name], options)
+            found[name] = to_days(cells, options.dayfirst)[0]
+        for name, words in self.categories.items():
+            found[name] = _respelt(read_text(found[name], options), words)
+        numbers = {name: own for name, own in found.items() if name not in self.categories}
+        numbers, _ = read_features(
+            numbers, options, usual_mark=self.reading["mark"], as_numbers=True
+        )
+        for column in numbers.values():
+            column.require_finite()
+        return found | numbers
 
 
-def named_as_before(frame: pd.DataFrame, reading: Mapping[str, Any], target: str) -> pd.DataFrame:
-    """Give a file with no header the training file's names, with or without the target's."""
-    has_header, frame = frame.attrs.get("header", True), tidy(frame)
-    if has_header:
-        return frame
-    before = list(reading.get("names", []))
-    for names in (before, [name for name in before if name != target]):
-        if len(names) == frame.shape[1]:
-            return frame.set_axis(names, axis=1)
-    raise InputError(
-        f"the file has no header and {frame.shape[1]} columns, where the training file had "
-        f"{len(before)}. Add a header with the names {listing(before)}"
-    )
-
-
-def conform(
-    frame: pd.DataFrame,
-    columns: Sequence[str],
-    categories: Mapping[str, Sequence[str]],
-    reading: Mapping[str, Any],
-    options: Reading,
-) -> dict[str, Column]:
-    """The named columns, each as numbers or as text in the training rows' spelling."""
-    found = {name: find_column(name, list(frame.columns)) for name in columns}
-    if absent := [f'"{name}"' for name, own in found.items() if own is None]:
-        needs = "the columns" if len(absent) > 1 else "the column"
-        raise InputError(f"it lacks {needs} {listing(absent)}. It has {listing(frame.columns)}")
-    frame = frame[list(found.values())].set_axis(list(columns), axis=1)
-    read: dict[str, Column] = {}
-    for name in reading.get("dates", []):
-        cells = frame[name]
-        is_parsed = pd.api.types.is_datetime64_any_dtype(cells)
-        read[name] = to_days(
-            cells if is_parsed else read_text_column(cells, options), options.dayfirst
-        )[0]
-    for name, words in categories.items():
-        text = read_text_column(frame[name], options)
-        usual = {spelling(word): word for word in words}
-        strange = pd.Index(text.dropna().unique()).difference(list(words))
-        respelt = {word: usual[key] for word in strange if (key := spelling(word)) in usual}
-        read[name] = text.mask(text.isin(respelt), text.map(respelt)) if respelt else text
-    numbers = frame.drop(columns=list(read))
-    read |= read_features(numbers, options, usual_mark=reading.get("mark"), as_numbers=True)[0]
-    for name in numbers.columns:
-        require_finite(read[name])
-    return {name: read[name] for name in columns}
-
-
-def as_frame(columns: Mapping[str, Column], texts: Sequence[str]) -> pd.DataFrame:
-    """In the types that an exported model takes."""
-    return pd.DataFrame(
-        {
-            name: column.astype(object).fillna(np.nan).astype(object) if name in texts else column
-            for name, column in columns.items()
-        }
-    )
+def _respelt(text: Column, words: Sequence[str]) -> Column:
+    known, usual = set(words), {spelling(word): word for word in words}
+    return text.reworded(lambda word: word if word in known else usual.get(spelling(word), word))

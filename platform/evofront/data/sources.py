@@ -2,7 +2,6 @@
 
 import os
 import warnings
-from functools import partial
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any
@@ -10,9 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evofront.data import generated, new_rows
-from evofront.data.coding import Draft, to_table
-from evofront.data.columns import Column, find_column
+from evofront.data import generated
+from evofront.data.coding import to_table
 from evofront.data.files import from_frame, read_file
 from evofront.data.table import Table
 from evofront.errors import InputError
@@ -35,28 +33,9 @@ def load_table(entry: DatasetEntry, task: str | None = None) -> Table:
             frame = _from_python(entry.data, entry.labels)
         else:
             frame = _bundled(entry.name) if entry.name in BUNDLED else _download(entry.name)
-        read_test = partial(_test_rows, Path(entry.test_path)) if entry.test_path else None
-        return to_table(frame, entry, task, read_test)
+        return to_table(frame, entry, task)
     except InputError as error:
         raise InputError(f"{path or entry.name}: {error}") from None
-
-
-def _test_rows(path: Path, draft: Draft) -> tuple[pd.DataFrame, dict[str, Column]]:
-    categories, target = draft.categories, draft.target
-    options = new_rows.options_for(draft.reading, [*categories, *draft.entry.text])
-    try:
-        frame = read_file(path, options, [*draft.features, target])
-        frame = new_rows.named_as_before(frame, draft.reading, target)
-        special = (name for name in (target, draft.entry.weight) if name)
-        frame = frame.rename(
-            columns={find_column(own, list(frame.columns)): own for own in special}
-        )
-        if target not in frame:
-            raise InputError(f'it lacks the target "{target}"')
-        columns = list(draft.features)
-        return frame, new_rows.conform(frame, columns, categories, draft.reading, options)
-    except InputError as error:
-        raise InputError(f"its test file {path}: {error}") from None
 
 
 def _from_python(data: Any, labels: Any) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from evofront.data.columns import Column, require_finite
+from evofront.data.columns import Column
 from evofront.errors import InputError, listing
 from evofront.plugin import Array, Value
 
@@ -13,53 +13,51 @@ MOST_CLASSES = 1000
 
 
 def has_many_values(column: Column) -> bool:
-    return column.nunique() > min(FEW_CLASSES, max(column.count() / 2, 5))
+    return column.distinct > min(FEW_CLASSES, max(len(column.values) / 2, 5))
 
 
 def is_measurement(numbers: Column) -> bool:
     """Many numbers are classes only if they count up, and each has its share of the rows."""
-    counts = numbers.value_counts()
-    values = counts.index.to_numpy()
-    return has_many_values(numbers) and bool(
-        len(counts) > MOST_NUMBERED_CLASSES
-        or (values % 1).any()
-        or np.ptp(values) >= len(counts)
-        or counts.min() < max(counts.max() / 10, 3)
-    )
+    if not has_many_values(numbers) or numbers.distinct > MOST_NUMBERED_CLASSES:
+        return has_many_values(numbers)
+    values, counts = np.unique(numbers.values[numbers.filled], return_counts=True)
+    is_uneven = counts.min() < max(counts.max() / 10, 3)
+    return bool(is_uneven or (values % 1).any() or np.ptp(values) >= len(values))
 
 
 def code_measurement(numbers: Column) -> Array:
-    if not pd.api.types.is_numeric_dtype(numbers):
+    subject = f'the target "{numbers.name}"'
+    if numbers.words:
         raise InputError(
-            f'the target "{numbers.name}" holds text, such as "{numbers.iloc[0]}", and regression '
-            "needs numbers"
+            f'{subject} holds text, such as "{numbers.words[0]}", and regression needs numbers'
         )
-    require_finite(numbers)
-    if numbers.nunique() < 2:
-        raise InputError(
-            f'the target "{numbers.name}" never varies, so there is nothing to predict'
-        )
-    return numbers.to_numpy(float)
+    numbers.require_finite()
+    if numbers.distinct < 2:
+        raise InputError(f"{subject} never varies, so there is nothing to predict")
+    return numbers.values
 
 
 def code_classes(labels: Column) -> tuple[Array, list[Value]]:
-    codes, distinct = pd.factorize(labels, sort=True)
-    classes = distinct.tolist()
-    subject = f'the target "{labels.name}"'
+    classes: list[Value]
+    fractions = False
+    if labels.words is None:
+        labels.require_finite()
+        codes, numbers = pd.factorize(labels.values, sort=True)
+        fractions = bool((numbers % 1).any())
+        classes = list(
+            map(bool if labels.kind == "truth" else float if fractions else int, numbers)
+        )
+    else:
+        labels = labels.in_order()
+        codes, classes = labels.values, list(labels.words or ())
+    subject, rows = f'the target "{labels.name}"', len(codes)
     if len(classes) < 2:
         found = f"only one class, {listing(classes)}" if classes else "no labels"
         raise InputError(f"{subject} has {found}. A search needs at least two classes")
-    fractions = False
-    if pd.api.types.is_float_dtype(labels):
-        require_finite(labels)
-        fractions = any(label % 1 for label in classes)
-        classes = classes if fractions else [int(label) for label in classes]
-    most = FEW_CLASSES if fractions else max(FEW_CLASSES, len(labels) / 2)
-    if len(classes) > min(MOST_CLASSES, most):
-        is_text = not pd.api.types.is_numeric_dtype(labels)
-        fix = "Name another `target`" if is_text else "Say `task: regression`"
+    if len(classes) > min(MOST_CLASSES, FEW_CLASSES if fractions else max(FEW_CLASSES, rows / 2)):
+        fix = "Name another `target`" if labels.words else "Say `task: regression`"
         raise InputError(
-            f"{subject} has {len(classes):,} different values in {len(labels):,} rows, which is "
-            f"too many for classes. {fix}"
+            f"{subject} has {len(classes):,} different values in {rows:,} rows, which is too many "
+            f"for classes. {fix}"
         )
     return codes.astype(np.int32), classes

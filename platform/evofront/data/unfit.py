@@ -4,8 +4,8 @@ nothing of new rows."""
 import re
 
 import numpy as np
-import pandas as pd
 
+from evofront.data.columns import Column
 from evofront.data.dates import is_date
 
 FEW = 20
@@ -15,22 +15,22 @@ _ID_NAME = re.compile(
 )
 
 
-def why_unfit(column: pd.Series) -> str | None:
+def why_unfit(column: Column) -> str | None:
     """What the column is, if it is no feature."""
     if is_date(column):
         return "a date"
-    name, rows = str(column.name), len(column)
-    if not pd.api.types.is_numeric_dtype(column):
-        distinct = column.nunique()
-        if _ID_NAME.search(name) and distinct > min(FEW, rows - 1):
+    values, rows, is_named_so = column.values, len(column.values), _ID_NAME.search(column.name)
+    if column.words is not None:
+        if is_named_so and column.distinct > min(FEW, rows - 1):
             return "an identifier"
-        is_own = distinct == rows >= FEW or distinct > max(rows / 2, 3 * FEW)
+        is_own = column.distinct == rows >= FEW or column.distinct > max(rows / 2, 3 * FEW)
         return "an identifier or free text" if is_own else None
-    values = column.to_numpy()
-    if (values[:FEW] % 1 > 0).any() or (values % 1 > 0).any():
+    first = values[: 5 * FEW].tolist()
+    if any(own % 1 > 0 for own in first):
         return None
-    if _ID_NAME.search(name):
-        return "an identifier" if column.nunique() > min(FEW, rows - 1) else None
+    if is_named_so:
+        is_whole = not (values % 1 > 0).any()
+        return "an identifier" if is_whole and column.distinct > min(FEW, rows - 1) else None
     # So many whole numbers, so close together and never twice the same, are no measurement.
-    is_dense = rows >= FEW and np.ptp(values) < 1.5 * rows
-    return "a row number" if is_dense and column.is_unique else None
+    is_dense = rows >= FEW and len(set(first)) == len(first) and np.ptp(values) < 1.5 * rows
+    return "a row number" if is_dense and column.distinct == rows else None

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evofront.data import new_rows
-from evofront.data.files import from_frame, read_file
+from evofront.data.columns import columns_of
+from evofront.data.files import from_frame
+from evofront.data.new_rows import Schema
 from evofront.deploy.saved import load_model
 from evofront.errors import InputError
 
@@ -49,19 +50,24 @@ def predict(
 
 
 def _features(table: Any, facts: dict[str, Any], given: dict[str, Any]) -> pd.DataFrame:
-    columns, categories, reading = facts["columns"], facts["categories"], facts["reading"]
-    options = new_rows.options_for(reading, list(categories), **given)
+    schema = Schema(**{key: facts[key] for key in ("columns", "categories", "target", "reading")})
+    options = schema.options(**given)
     if isinstance(table, Path):
-        frame = read_file(table, options, columns)
-        frame = new_rows.named_as_before(frame, reading, facts["target"])
+        columns = schema.read(table, options)
     elif isinstance(table, pd.DataFrame):
-        frame = from_frame(table)
+        columns = columns_of(from_frame(table))
     else:
-        names = [name for name in reading["names"] if name != facts["target"]]
+        names = [name for name in schema.reading["names"] if name != schema.target]
         if np.shape(table)[1:] != (len(names),):
             raise InputError(
                 f"an array needs {len(names)} columns, found the shape {np.shape(table)}"
             )
-        frame = from_frame(pd.DataFrame(table, columns=names))
-    read = new_rows.conform(frame, columns, categories, reading, options)
-    return new_rows.as_frame(read, list(categories))
+        columns = columns_of(from_frame(pd.DataFrame(table, columns=names)))
+    cells = {}
+    for name, own in schema.conform(columns, options).items():
+        words = np.array([*(own.words or ()), np.nan], dtype=object)
+        cells[name] = pd.Series(
+            own.values if own.words is None else words[own.values],
+            dtype=float if own.words is None else object,
+        )
+    return pd.DataFrame(cells)

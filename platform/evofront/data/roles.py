@@ -1,0 +1,46 @@
+"""The columns that are neither features nor the target: groups, times and weights."""
+
+import numpy as np
+import pandas as pd
+
+from evofront.data.cells import read_features, read_text
+from evofront.data.columns import Column
+from evofront.data.dates import to_days
+from evofront.errors import InputError
+from evofront.plugin import Floats, Ints
+from evofront.spec.datasets import Reading
+
+
+def _require_filled(column: Column, role: str) -> None:
+    if not column.filled.all():
+        line = column.line_of(~column.filled)
+        raise InputError(f'line {line}: the {role} column "{column.name}" is empty here')
+
+
+def groups(column: Column, entry: Reading) -> Ints:
+    if column.words is not None:
+        column = read_text(column, entry).reworded(str.casefold).in_order()
+    _require_filled(column, "group")
+    return pd.factorize(column.values, sort=True)[0]
+
+
+def times(column: Column, entry: Reading) -> Ints:
+    (column,) = read_features({column.name: column}, entry)[0].values()
+    column = to_days(column, entry.dayfirst)[0]
+    _require_filled(column, "time")
+    return pd.factorize(column.values, sort=True)[0]
+
+
+def weights(column: Column, entry: Reading, mark: str | None) -> Floats:
+    (column,) = read_features({column.name: column}, entry, usual_mark=mark, as_numbers=True)[
+        0
+    ].values()
+    _require_filled(column, "weight")
+    column.require_finite()
+    if (negative := column.values < 0).any():
+        raise InputError(
+            f'line {column.line_of(negative)}: the weight in "{column.name}" is negative'
+        )
+    if not column.values.any():
+        raise InputError(f'all the weights in "{column.name}" are 0')
+    return np.array(column.values)
