@@ -31,3 +31,4 @@ validation: {folds: 10, test: 0, shuffle: false}
 budget: {evaluations: 500}
 seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
 sweep: false
+default_model: true

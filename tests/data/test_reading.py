@@ -54,6 +54,7 @@ VARIANTS = {
     "dates": FRAME.set_axis(pd.date_range("2024-01-01", periods=40)).to_csv(
         index_label="day", date_format="%d.%m.%Y"
     ),
+    "full-width digits": CLEAN.replace("1", "\N{FULLWIDTH DIGIT ONE}"),
     "single quotes": CLEAN.replace("small", "'small'").replace("kind", "kind "),
 }
 

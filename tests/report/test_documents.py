@@ -69,7 +69,9 @@ def test_the_notebook_runs_in_a_moved_folder_and_is_never_overwritten(cli, hosti
     assert cli("notebook", "moved", "--force")[0] == 0
 
 
-@pytest.mark.parametrize("name", ["choosing_a_model", "comparing_optimizers"])
+@pytest.mark.parametrize(
+    "name", ["choosing_a_model", "comparing_optimizers", "noise_and_complexity"]
+)
 def test_the_worked_notebooks_run(name, tmp_path):
     outputs = executed(ROOT / f"experiments/notebooks/{name}.ipynb", tmp_path)
     assert sum("image/png" in output for output in outputs) >= 4

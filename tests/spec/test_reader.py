@@ -32,7 +32,7 @@ def read(text):
 
 
 def test_only_datasets_is_required():
-    experiment = read("datasets: iris")
+    experiment = read("datasets: iris\nname:\nconstraints:")
     assert (experiment.name, experiment.seeds, experiment.budget.evaluations) == ("e", [0], 200)
     assert [experiment.workloads[0].name, experiment.optimizers[0].name] == ["cart", "auto"]
 

@@ -17,6 +17,7 @@ from evofront.errors import counted
 from evofront.spec.goal import Goal
 
 MOST_ROWS = 6
+MOST_DEFAULTS = 4
 
 
 def _print_front(
@@ -32,6 +33,8 @@ def _print_front(
     for point in trade_offs(front, goal, MOST_ROWS + 2 * ("workload" in by)).to_dict("records"):
         found = ", ".join([*(plain(point[key]) for key in by), f"evaluation {point['evaluation']}"])
         table.add_row(*(goal.shown(name, point[name]) for name in goal.columns), found)
+    if len(defaults) > MOST_DEFAULTS:
+        defaults = defaults[defaults["workload"].isin(front["workload"][-MOST_DEFAULTS:])]
     for point in defaults.to_dict("records"):
         label = f"default {plain(point['workload'])}" if "workload" in by else "the default model"
         table.add_row(*(goal.shown(own, point[own]) for own in goal.columns), label, style="italic")

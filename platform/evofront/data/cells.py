@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -22,7 +23,7 @@ MANY_NUMBERS, FEW_WORDS = 10, 3
 
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d[.,]?([eE][-+]?\d+)?")
 _GROUPED = {
-    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{other} '\u00a0\u202f]\d{{3}})+(?:[{mark}]\d*)?")
+    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{other} ']\d{{3}})+(?:[{mark}]\d*)?")
     for mark, other in (".,", ",.")
 }
 _MAY_BE_A_NUMBER = re.compile(r"(?i)[-+\N{MINUS SIGN}$€£ ]*([.,]?\d|inf)")
@@ -70,9 +71,10 @@ def _one_spelling(text: Column, entry: Reading) -> Column:
 
 def _number(word: str, mark: str) -> float:
     """With this decimal mark, and maybe with thousands set apart. NaN if it is no number."""
+    word = word if word.isascii() else unicodedata.normalize("NFKC", word)
     if not _MAY_BE_A_NUMBER.match(word) or "_" in word:
         return math.nan
-    word = word.replace("\N{MINUS SIGN}", "-").strip("$€£% \u00a0")
+    word = word.replace("\N{MINUS SIGN}", "-").strip("$€£% ")
     word = word[0] + word[1:].lstrip("$€£")
     if _GROUPED[mark].fullmatch(word):
         word = re.sub(rf"[^-\d{mark}]", "", word)

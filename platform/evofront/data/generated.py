@@ -42,12 +42,13 @@ def generate(spec: Generated) -> pd.DataFrame:
 
 
 def fours_and_eights() -> pd.DataFrame:
-    """Each image as its mean intensity, and its symmetry: minus its distance from its mirror."""
+    """Each image as its mean intensity and its symmetry, left to right and top to bottom."""
     from sklearn.datasets import load_digits
 
     digits = load_digits()
     chosen = np.isin(digits.target, (4, 8))
     images = digits.images[chosen] / 16
-    symmetry = -np.abs(images - images[:, :, ::-1]).mean(axis=(1, 2))
+    mirrors = np.array([images[:, :, ::-1], images[:, ::-1]])
+    symmetry = -np.abs(images - mirrors).mean(axis=(0, 2, 3))
     columns = {"intensity": images.mean(axis=(1, 2)), "symmetry": symmetry}
     return pd.DataFrame(columns | {"digit": digits.target[chosen]})

@@ -85,7 +85,8 @@ def blank(ax: Axes, why: str) -> Figure:
 def log_x(ax: Axes) -> None:
     ax.set_xscale("log")
     low, high = ax.get_xlim()
-    ax.set_xlim(min(low, high / 3), max(high, low * 3))
+    if high < 3 * low:  # otherwise the limits stay free, for axes that are shared
+        ax.set_xlim(high / 3, low * 3)
     ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 300 else (1,)))
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     ax.xaxis.set_minor_formatter(NullFormatter())

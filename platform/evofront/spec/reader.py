@@ -62,6 +62,8 @@ def read_experiment(source: Source) -> Experiment:
     except MarkedYAMLError as error:
         line = (error.problem_mark or error.context_mark).line + 1
         cause = ", ".join(filter(None, [error.context, error.problem]))
+        if "\N{NO-BREAK SPACE}".encode() in raw:
+            cause += ". The file holds no-break spaces, as from a web page: make them plain ones"
         raise InputError(f"{path}:{line}: not valid YAML: {cause}") from None
     except InputError:
         raise
@@ -69,7 +71,10 @@ def read_experiment(source: Source) -> Experiment:
         raise InputError(f"{path}: not valid YAML: {error}") from None
     if not isinstance(written, Mapping):
         raise InputError(f'{path}:1: expected an experiment, such as "datasets: [iris]"')
-    return _validate({"name": path.stem, **written}, path, tree)
+    # A key with nothing after it is one that was left to its default.
+    keys = Experiment.model_fields
+    given = {key: own for key, own in written.items() if own is not None or key not in keys}
+    return _validate({"name": path.stem, **given}, path, tree)
 
 
 def to_yaml(data: Any) -> str:
