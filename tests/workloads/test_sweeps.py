@@ -168,6 +168,13 @@ def test_a_fold_that_lacks_classes(name, present):
     )
 
 
+@pytest.mark.parametrize("params", [{"tree_method": "exact", "gamma": 2.0}, {"booster": "dart"}])
+def test_xgboosts_size_is_its_printed_nodes_also_where_it_has_pruned(params):
+    table, workload = toy_table(), registry.workload("xgboost")
+    model = workload.build(params | {"n_estimators": 5}).fit(table.values, table.labels)
+    assert workload.size(model) == len(model.get_booster().trees_to_dataframe())
+
+
 def test_the_check_catches_an_inexact_sweep():
     class Optimist(type(registry.workload("cart"))):
         def sweeps(self, params):

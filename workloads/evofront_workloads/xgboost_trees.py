@@ -1,8 +1,9 @@
 """XGBoost, swept over `n_estimators`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -15,20 +16,40 @@ MOST_KEPT_ROWS = 10_000
 """Beyond this many held rows, keeping every fold's matrices would cost several tables."""
 
 
-@dataclass(frozen=True)
-class _Dump:
-    """A tree as XGBoost prints it: a line a node, indented by its depth."""
+_NODES = re.compile(rb"num_deletedSL.{8}(\d+)L.{0,80}?num_nodesSL.{8}(\d+)", re.DOTALL)
 
-    text: str
+
+@dataclass(frozen=True)
+class _Tree:
+    nodes: int
+    text: Callable[[], str]
+    """As XGBoost prints it: a line a node, indented by its depth."""
 
     def __len__(self) -> int:
-        return self.text.count("\n")
+        return self.nodes
 
     def depths(self) -> Ints:
-        return np.array([line.count("\t") for line in self.text.splitlines()])
+        return np.array([line.count("\t") for line in self.text().splitlines()])
 
     def features(self) -> Ints:
-        return np.array(re.findall(r"\[f(\d+)", self.text), dtype=np.intp)
+        return np.array(re.findall(r"\[f(\d+)", self.text()), dtype=np.intp)
+
+
+def _trees(booster: Any) -> list[_Tree]:
+    """The saved model gives the sizes six times sooner than printing the trees does."""
+    found, printed = _NODES.findall(booster.save_raw("ubj")), cache(booster.get_dump)
+    return [
+        _Tree(int(nodes) - int(pruned), partial(lambda place: printed()[place], place))
+        for place, (pruned, nodes) in enumerate(found)
+    ]
+
+
+@cache
+def _booster_type() -> Any:
+    from xgboost import Booster
+
+    # Our matrices have no column names, which the library would compare in every round.
+    return type("Unnamed", (Booster,), {"_assign_dmatrix_features": lambda *_: None})
 
 
 class XGBoost(Trees):
@@ -77,10 +98,10 @@ class XGBoost(Trees):
 
         return (XGBRegressor if self.regression else XGBClassifier)(n_jobs=1)
 
-    def outlines(self, model: Any) -> list[_Dump]:
+    def outlines(self, model: Any) -> list[_Tree]:
         if model.booster == "gblinear":
             raise ValueError("the booster gblinear has no trees whose nodes could be counted")
-        return list(map(_Dump, model.get_booster().get_dump()))
+        return _trees(model.get_booster())
 
     def most_trees(self, space: Space, shape: Shape) -> float:
         rounds = self.largest("n_estimators", space) * self.largest("num_parallel_tree", space)
@@ -115,7 +136,6 @@ class XGBoost(Trees):
         rounds = params.get("n_estimators", 100)
         if not self.sweeps(params) or type(rounds) is not int or rounds < 1:
             return super().sweep(params, axes, fold)
-        import xgboost
 
         # What XGBClassifier.fit passes on, with the matrices built once a fold.
         native = {name: value for name, value in params.items() if value is not None}
@@ -128,7 +148,7 @@ class XGBoost(Trees):
             native |= {"objective": "binary:logistic", "eval_metric": "error"}
         train, held = _matrices(params, fold, self.regression)
         # The booster remembers the held rows' margins, and adds only its new trees.
-        booster = xgboost.Booster(native, [train, held])
+        booster = _booster_type()(native, [train, held])
         ends = axes.get("n_estimators", np.array([rounds]))
 
         def stops() -> Iterator[int]:
@@ -147,7 +167,7 @@ class XGBoost(Trees):
             return np.asarray(np.round(len(fold.y_held) * (1 - errors)), np.int64)
 
         def count(name: str) -> Ints:
-            trees = list(map(_Dump, booster.get_dump()))
+            trees = _trees(booster)
             return count_trees(name, trees, fold.origin, ends * (len(trees) // rounds))
 
         # The library's own error knows nothing of a class that the fit never saw.
