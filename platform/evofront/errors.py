@@ -44,7 +44,10 @@ class NoResultError(EvofrontError):
 def unknown(kind: str, found: object, valid: Iterable[str]) -> str:
     """Say that a name is unknown, and offer the nearest valid one or else list them."""
     names = {name.lower(): name for name in valid}
-    if near := difflib.get_close_matches(str(found).lower(), names, n=1):
+    begun = [name for name in names if len(str(found)) > 2 and name.startswith(str(found).lower())]
+    if near := difflib.get_close_matches(
+        str(found).lower(), begun or names, 1, 0 if begun else 0.6
+    ):
         return f'unknown {kind} "{found}". Did you mean "{names[near[0]]}"?'
     return f'unknown {kind} "{found}". Choose from: {listing(names.values(), 25)}.'
 

@@ -78,11 +78,38 @@ class TestThreeNodes:
             def update(self, progress):
                 self.backends.add(progress.backend)
 
-        spread = evofront.run(experiment(60), "spread", address=cluster.address, observer=Watcher())
+        spread = evofront.run(experiment(40), "spread", address=cluster.address, observer=Watcher())
         assert "3 Ray workers on 3 nodes" in Watcher.backends
         assert_same_results(spread, evofront.run("e.yaml", "local", backend="local"))
         deadline = time.monotonic() + 30
         while cluster.actors():
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+
+    def test_the_pool_asks_for_nodes_grows_onto_them_and_lets_go(self, cluster, monkeypatch):
+        from ray._raylet import GcsClient
+        from ray.autoscaler.v2.sdk import get_cluster_resource_state
+
+        def demand():
+            state = get_cluster_resource_state(GcsClient(cluster.address))
+            return sum(own.count for own in state.pending_resource_requests)
+
+        class Watcher:
+            def note(self, message):
+                pass
+
+            def update(self, progress):
+                if progress.workers == 3 and len(cluster.workers) == 2 and demand() == 2:
+                    cluster.add_node()
+                if progress.backend == "4 Ray workers on 4 nodes":
+                    raise KeyboardInterrupt
+
+        monkeypatch.setattr("evofront.execution.actors.WORTH_SECONDS", 0.01)
+        with pytest.raises(KeyboardInterrupt):
+            evofront.run(experiment(600), address=cluster.address, workers=5, observer=Watcher())
+        cluster.kill_node(cluster.workers[-1])
+        deadline = time.monotonic() + 30
+        while demand() or cluster.actors():
             assert time.monotonic() < deadline
             time.sleep(0.1)
 

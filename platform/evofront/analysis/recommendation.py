@@ -81,7 +81,8 @@ class Recommendation:
             if not self.test_interval:
                 score, where = (name, "cross-validated")
             gain = point[score] - default[score]
-            change = f"{100 * gain:+.2f} points" if name in PERCENTAGES else f"{name} {gain:+.4g}"
+            change = f"{name} {abs(gain):.4g} {'worse' if gain * goal.sign(name) > 0 else 'better'}"
+            change = f"{100 * gain:+.2f} points" if name in PERCENTAGES else change
             share = 100 * point["size"] / max(default["size"], 1)
             sentences.append(
                 f"Against the default {point['workload']} (size {default['size']:,}): "

@@ -1,5 +1,6 @@
 """The commands that search: run, tune and check."""
 
+import re
 import shlex
 import signal
 import sys
@@ -102,7 +103,9 @@ def tune(
     try:
         _search(lambda display: tuning.tune(**given, observer=display), with_flags)
     except InputError as error:
-        raise InputError(with_flags(error).replace("datasets.0.", "")) from None
+        raise InputError(
+            re.sub(r"^(datasets|objectives|workloads|budget)[.\w]*: ", "", with_flags(error))
+        ) from None
 
 
 def _search(start: Callable[[Any], "Results"], worded: Callable[[object], str] = str) -> None:

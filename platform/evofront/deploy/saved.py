@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 TRUSTED = (
+    "collections.OrderedDict",
+    "lightgbm.basic.Booster",
+    "lightgbm.sklearn.LGBM*",
     "numpy.dtype",
     "sklearn.metrics._dist_metrics.*Distance64",
     "sklearn.neighbors._ball_tree.BallTree",
@@ -26,7 +29,7 @@ TRUSTED = (
     "xgboost.sklearn.XGBClassifier",
     "xgboost.sklearn.XGBRegressor",
 )
-"""What the built-in workloads' models hold, beyond what skops trusts by itself."""
+"""What the built-in workloads' models and LightGBM's hold, beyond what skops trusts by itself."""
 
 
 def save(model: "Refit") -> bytes:

@@ -26,9 +26,11 @@ if TYPE_CHECKING:
 POLL_SECONDS = 0.3
 ANSWER_SECONDS = 900
 START_SECONDS = 60
-# The Python that Ray's own workers use, which need not be the first on the head's PATH.
+# The Python that Ray's own workers use, which need not be the first on the head's PATH. A job's
+# shell is the grandchild of the raylet, whose command line names it.
 _PYTHON = (
-    r"""PYTHON=$(tr '\0' '\n' 2>/dev/null </proc/$RAY_RAYLET_PID/cmdline"""
+    r"""RAYLET=$(sed -n 's/^PPid:[^0-9]*//p' /proc/$PPID/status 2>/dev/null); """
+    r"""PYTHON=$(tr '\0' '\n' 2>/dev/null </proc/$RAYLET/cmdline"""
     r""" | sed -n 's/^--python_worker_command=\([^ ]*\).*/\1/p'); exec "${PYTHON:-python}" """
 )
 STATES = {"SUCCEEDED": "finished", "PENDING": "starting"}

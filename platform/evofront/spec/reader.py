@@ -1,5 +1,6 @@
 """Reading an experiment from a file or a mapping, with errors that give the line."""
 
+import difflib
 import io
 import os
 from collections.abc import Mapping, Sequence
@@ -113,7 +114,9 @@ def _validate(written: Mapping[str, Any], path: Path | None, tree: Node | None) 
         found = [e for e in found if e["type"] != "missing" or e["loc"][:-1] not in typos]
         lines = []
         for location, message in map(_explain, found[:MOST_SHOWN]):
-            place = f"{path}:{_line(tree, location)}" if tree else ".".join(map(str, location))
+            is_said = bool(location) and message.startswith(f"{location[-1]}:")
+            within = ".".join(map(str, location[:-1] if is_said else location))
+            place = f"{path}:{_line(tree, location)}" if tree else within
             lines.append(f"{place or 'experiment'}: {message}")
         raise InputError("\n".join(lines)) from None
 
@@ -126,9 +129,13 @@ def _explain(error: ErrorDetails) -> tuple[Location, str]:
         if str(cause).startswith("unknown "):
             return location, str(cause)
     if error["type"] == "extra_forbidden":
-        within = [part for part in location[:-1] if part in _SECTIONS]
-        section = _SECTIONS[within[-1]] if within else Experiment
+        sections = [part for part in location[:-1] if part in _SECTIONS]
+        section = _SECTIONS[sections[-1]] if sections else Experiment
         keys = (Parameter if "space" in location[:-1] else section).model_fields
+        homes = {"at the top level": Experiment} | {f"under `{k}`": v for k, v in _SECTIONS.items()}
+        for home in (own for own in homes if location[-1] in homes[own].model_fields):
+            if not difflib.get_close_matches(str(location[-1]), keys, cutoff=0.85):
+                return location, f'the key "{location[-1]}" belongs {home}'
         return location, unknown("key", location[-1], keys)
     key = next((part for part in reversed(location) if isinstance(part, str)), "experiment")
     if error["type"] == "missing":
