@@ -44,7 +44,9 @@ SECTIONS = {
         scale.many_evaluations,
     )
 }
-ON_REQUEST = {own.__name__: own for own in (coordinator.coordinator, interfaces.interfaces)}
+ON_REQUEST = {
+    own.__name__: own for own in (coordinator.coordinator, interfaces.interfaces, scale.analysis)
+}
 
 
 @dataclass(frozen=True)

@@ -155,3 +155,27 @@ def many_evaluations(setup):
             for (optimizer, count), found in measured.items()
         ]
     )
+
+
+def analysis_timings(evaluations):
+    """Four optimizers and ten seeds, with so many evaluations in all."""
+    written = {
+        "datasets": ["wine"],
+        "optimizers": ["auto", "ga", "fga", "random"],
+        "seeds": list(range(10)),
+        "budget": {"evaluations": evaluations // 40},
+    }
+    with tempfile.TemporaryDirectory() as out:
+        recorded = len(evofront.run(written, out, backend="local").trials)
+        return recorded, {step: command_seconds(step, out) for step in ("compare", "report")}
+
+
+def analysis(setup):
+    cases = {count: (count,) for count in setup.evaluation_counts}
+    yield table(
+        [
+            {"evaluations": f"{count:,}"}
+            | {f"`{step}`": f"{own:.1f} s" for step, own in found.items()}
+            for count, found in setup.ledger.measure(analysis_timings, cases).values()
+        ]
+    )
