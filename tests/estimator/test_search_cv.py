@@ -54,6 +54,7 @@ def test_scikit_learns_own_checks(estimator):
         ),
         RandomForestClassifier(6, n_jobs=1),
         AdaBoostClassifier(n_estimators=6),
+        AdaBoostClassifier(DecisionTreeClassifier(), n_estimators=6),
         XGBClassifier(n_estimators=6),
         make_pipeline(StandardScaler(), PCA(4), DecisionTreeClassifier()),
     ],

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from evofront_workloads.cuts import TreeOutline
 from evofront_workloads.forests import Forest
-from evofront_workloads.trees import TREE_DEFAULTS, TreeOutline
+from evofront_workloads.trees import TREE_DEFAULTS
 
 
 class Bagging(Forest):

@@ -5,17 +5,8 @@ from typing import Any
 import numpy as np
 
 from evofront.plugin import Axes, Fold, Ints, Params, Shape, Space, Sweep
-from evofront_workloads.trees import (
-    TREE_DEFAULTS,
-    UNCUT,
-    TreeOutline,
-    Trees,
-    averaged,
-    can_cut,
-    count_trees,
-    parents,
-    tree_identity,
-)
+from evofront_workloads.cuts import UNCUT, TreeOutline, averaged, can_cut, count_trees, parents
+from evofront_workloads.trees import TREE_DEFAULTS, Trees, tree_identity
 
 ONE = np.array([1])
 

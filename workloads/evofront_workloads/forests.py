@@ -5,16 +5,8 @@ from typing import Any
 import numpy as np
 
 from evofront.plugin import Axes, Fold, Params, Shape, Sweep
-from evofront_workloads.trees import (
-    TREE_DEFAULTS,
-    UNCUT,
-    TreeOutline,
-    Trees,
-    averaged,
-    can_cut,
-    count_trees,
-    tree_identity,
-)
+from evofront_workloads.cuts import UNCUT, TreeOutline, averaged, can_cut, count_trees
+from evofront_workloads.trees import TREE_DEFAULTS, Trees, tree_identity
 
 FOREST_DEFAULTS = TREE_DEFAULTS | {
     "n_estimators": 100,

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from evofront.plugin import Axes, Fold, Outputs, Params, Shape, Space, Sweep
-from evofront_workloads.trees import TREE_DEFAULTS, TreeOutline, Trees, count_trees
+from evofront_workloads.cuts import TreeOutline, count_trees
+from evofront_workloads.trees import TREE_DEFAULTS, Trees
 
 
 class GradientBoosting(Trees):

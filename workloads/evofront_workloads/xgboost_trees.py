@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from evofront.plugin import Array, Axes, Fold, Ints, Outputs, Params, Shape, Space, Sweep
-from evofront_workloads.trees import Trees, count_trees
+from evofront_workloads.cuts import count_trees
+from evofront_workloads.trees import Trees
 
 MOST_KEPT_ROWS = 10_000
 """Beyond this many held rows, keeping every fold's matrices would cost several tables."""

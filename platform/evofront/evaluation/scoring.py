@@ -2,17 +2,16 @@
 
 import math
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.utils import ClassifierTags, RegressorTags
 
 from evofront.errors import InputError
 from evofront.evaluation.folds import TableFold
 from evofront.evaluation.metrics import METRICS, Truth
-from evofront.plugin import Array, Axes, Code, Floats, Ints, Params, Scale, Workload
+from evofront.evaluation.scorers import Scorer
+from evofront.plugin import Array, Axes, Floats, Ints, Params, Scale, Workload
 from evofront.spec.goal import Goal
 
 RANKINGS = ("decision_function", "predict_proba")
@@ -24,58 +23,6 @@ def least_growth(goal: Goal, weighted: bool) -> float:
     if any(name in goal.scorers or name not in METRICS for name in goal.scores):
         return 1.15
     return 1 if list(goal.scores) == ["accuracy"] and not weighted else 1.05
-
-
-class _Replay(BaseEstimator):  # type: ignore[misc]
-    """Stands for a fitted model before a scikit-learn scorer, with outputs that are known."""
-
-    def __init__(self, outputs: Mapping[str, Array], labels: Array | None) -> None:
-        self.outputs, self.labels, self.used_ = outputs, labels, list[str]()
-        self.rows_ = np.empty((len(next(iter(outputs.values()), ())), 0))
-        if labels is not None:
-            self.classes_ = labels
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        if self.labels is None:
-            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
-        else:
-            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
-        return tags
-
-    def __getattr__(self, method: str) -> Callable[[Any], Array]:
-        if method not in METHODS or method not in self.outputs:
-            raise AttributeError(f"the model has no {method}")
-
-        def answer(X: Any) -> Array:
-            if X is not self.rows_:
-                raise ValueError("a scorer may ask only about the rows that it was given")
-            self.used_.append(method)
-            found = self.outputs[method]
-            return self.labels[found] if method == "predict" and self.labels is not None else found
-
-        answer.__name__ = method
-        return answer
-
-
-class _Scorer:
-    """One of scikit-learn's scorers, or the user's own."""
-
-    def __init__(self, name: str, goal: Goal, classes: Sequence[Any]) -> None:
-        from sklearn.metrics import get_scorer
-
-        own = goal.scorers.get(name)
-        self._scorer = own.load() if isinstance(own, Code) else own or get_scorer(name)
-        # The named scorers take 1 for the positive class. Where there is none, it is the last.
-        are_usable = (own or 1 in classes) and not any(isinstance(c, float) for c in classes)
-        self._labels = np.array(classes if are_usable else range(len(classes))) if classes else None
-
-    def __call__(self, outputs: Mapping[str, Array], truth: Truth) -> tuple[float, Any]:
-        """One model's score, and the methods that were used."""
-        model = _Replay(outputs, self._labels)
-        y = truth.y if self._labels is None else self._labels[truth.y]
-        weights = {} if truth.weights is None else {"sample_weight": truth.weights}
-        return float(self._scorer(model, model.rows_, y, **weights)), model.used_
 
 
 def _blind(truth: Truth, methods: Sequence[str], name: str = "") -> dict[str, Array]:
@@ -118,7 +65,7 @@ class Scoring:
     def __init__(self, goal: Goal, classes: Sequence[Any]) -> None:
         self._goal, self._classes = goal, len(classes)
         self._scorers = {
-            name: _Scorer(name, goal, classes)
+            name: Scorer(name, goal, classes)
             for name in goal.scores
             if name in goal.scorers or name not in METRICS
         }

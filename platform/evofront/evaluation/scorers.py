@@ -1,0 +1,64 @@
+"""Calling a scikit-learn scorer on a model of which only the outputs exist."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import ClassifierTags, RegressorTags
+
+from evofront.evaluation.metrics import Truth
+from evofront.plugin import Array, Code
+from evofront.spec.goal import Goal
+
+
+class _Replay(BaseEstimator):  # type: ignore[misc]
+    """Stands for a fitted model before a scikit-learn scorer, with outputs that are known."""
+
+    def __init__(self, outputs: Mapping[str, Array], labels: Array | None) -> None:
+        self.outputs, self.labels, self.used_ = outputs, labels, list[str]()
+        self.rows_ = np.empty((len(next(iter(outputs.values()), ())), 0))
+        if labels is not None:
+            self.classes_ = labels
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        if self.labels is None:
+            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
+        else:
+            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        return tags
+
+    def __getattr__(self, method: str) -> Callable[[Any], Array]:
+        if method not in vars(self).get("outputs", ()):
+            raise AttributeError(f"the model has no {method}")
+
+        def answer(X: Any) -> Array:
+            if X is not self.rows_:
+                raise ValueError("a scorer may ask only about the rows that it was given")
+            self.used_.append(method)
+            found = self.outputs[method]
+            return self.labels[found] if method == "predict" and self.labels is not None else found
+
+        answer.__name__ = method
+        return answer
+
+
+class Scorer:
+    """One of scikit-learn's scorers, or the user's own."""
+
+    def __init__(self, name: str, goal: Goal, classes: Sequence[Any]) -> None:
+        from sklearn.metrics import get_scorer
+
+        own = goal.scorers.get(name)
+        self._scorer = own.load() if isinstance(own, Code) else own or get_scorer(name)
+        # The named scorers take 1 for the positive class. Where there is none, it is the last.
+        are_usable = (own or 1 in classes) and not any(isinstance(c, float) for c in classes)
+        self._labels = np.array(classes if are_usable else range(len(classes))) if classes else None
+
+    def __call__(self, outputs: Mapping[str, Array], truth: Truth) -> tuple[float, Any]:
+        """One model's score, and the methods that were used."""
+        model = _Replay(outputs, self._labels)
+        y = truth.y if self._labels is None else self._labels[truth.y]
+        weights = {} if truth.weights is None else {"sample_weight": truth.weights}
+        return float(self._scorer(model, model.rows_, y, **weights)), model.used_
