@@ -80,10 +80,11 @@ def _setup(asked):
     folder = str(Path(asked.tables).resolve())
     cart = asked.cart or _tables(folder, CART)[: 1 if asked.quick else None]
     ensembles = asked.ensembles or _tables(folder, ENSEMBLES)[-1 if asked.quick else 0 :]
-    pairs = [(w, name) for w in SPACES for name in (cart if w == "cart" else ensembles)]
+    pairs = [(w, name) for w in asked.workloads for name in (cart if w == "cart" else ensembles)]
     unswept = [("cart", name) for name in ensembles] + [
         (w, ensembles[-1]) for w in list(SPACES)[1:]
     ]
+    unswept = [pair for pair in unswept if pair[0] in asked.workloads]
     shrink = 20 if asked.quick else 1
     return Setup(
         Ledger(asked.out),
@@ -119,6 +120,7 @@ def main():
     add("--quick", action="store_true", help="one seed, one table a workload, short runs")
     add("--cart", nargs="+", metavar="TABLE", help="the tables for cart")
     add("--ensembles", nargs="+", metavar="TABLE", help="the tables for the other workloads")
+    add("--workloads", nargs="+", choices=SPACES, default=list(SPACES))
     add("--only", nargs="+", choices=SECTIONS | ON_REQUEST, default=list(SECTIONS))
     add("--lanes", type=int, default=2, help="one-core searches at a time, each on its own core")
     add("--out", default=".bench", help="where results are kept; delete it for a fresh run")

@@ -5,7 +5,6 @@ import numpy as np
 import ours
 import peers
 from markdown_table import spread, table
-from task import SPACES
 
 
 def _by_seed(setup, function, name, *rest, cores=1):
@@ -66,7 +65,11 @@ def whole_process(setup):
 
 def outside_fits(setup):
     optimizers = ("auto", "ga", "fga", "gatc")
-    pairs = dict.fromkeys([*((workload, setup.main) for workload in SPACES), ("cart", setup.long)])
+    pairs = dict.fromkeys(
+        (workload, name)
+        for workload, _ in setup.pairs
+        for name in (setup.main, setup.long)[: 1 + (workload == "cart")]
+    )
     cases = {
         (workload, name, optimizer): (setup.folder, name, workload, optimizer, setup.share_seconds)
         for workload, name in pairs
