@@ -6,7 +6,7 @@ depth-first, and pruning by `ccp_alpha` depends on the whole tree: neither conta
 versions.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -109,7 +109,11 @@ def averaged(
 
 
 def count_trees(
-    name: str, trees: Sequence[Outline], origin: Ints, ends: Ints, limits: Ints = UNCUT
+    name: str,
+    trees: Sequence[Outline],
+    origin: Callable[[], Ints],
+    ends: Ints,
+    limits: Ints = UNCUT,
 ) -> Ints:
     """A count of the first `end` trees, each cut at `limit` nodes, for each end and limit."""
     nodes = np.minimum.outer(np.array([len(tree) for tree in trees]), limits)
@@ -121,9 +125,10 @@ def count_trees(
         totals = np.maximum.accumulate(np.array(depths))
     else:
         # For each of the table's columns, the fewest nodes at which any tree so far has used it.
-        needs, used = np.full(origin.max() + 1, UNCUT[0] + 1), []
+        sources = origin()
+        needs, used = np.full(sources.max() + 1, UNCUT[0] + 1), []
         for tree in trees:
-            columns = origin[tree.features()]
+            columns = sources[tree.features()]
             np.minimum.at(needs, columns, 2 * np.arange(len(columns)) + 3)
             used.append(np.sort(needs).searchsorted(limits, side="right"))
         totals = np.array(used)

@@ -51,7 +51,7 @@ class Trees(Workload):
 
     def count(self, name: str, model: Any, origin: Ints) -> int:
         trees = self.outlines(model)
-        return int(count_trees(name, trees, origin, np.array([len(trees)]))[0])
+        return int(count_trees(name, trees, lambda: origin, np.array([len(trees)]))[0])
 
     def largest(self, name: str, space: Space) -> float:
         """The highest value of a limit. None and 0 mean that there is none."""

@@ -74,7 +74,7 @@ def most_columns(table: Table) -> int:
 
 def _codes(table: Table, column: int, cells: Floats) -> Ints:
     """A missing value comes after all the others."""
-    return np.nan_to_num(cells, nan=len(table.categories[table.columns[column]])).astype(np.intp)
+    return np.asarray(np.fmin(cells, len(table.categories[table.columns[column]])), np.intp)
 
 
 def _one_hot_columns(table: Table, column: int, codes: Ints) -> Ints:

@@ -39,7 +39,6 @@ class _Prepared:
     weights: Floats | None
     kept: dict[Hashable, Any]
 
-    @property
     def origin(self) -> Ints:
         return np.arange(self.X.shape[1])
 
@@ -163,6 +162,6 @@ class Wrapped(Workload):
         def count(name: str) -> Ints:
             if name == "size" or not self._alike:
                 return np.array([self.size(model)])
-            return np.array([self._alike.count(name, model, prepared.origin)])
+            return np.array([self._alike.count(name, model, prepared.origin())])
 
         return Sweep(outputs, count)

@@ -69,9 +69,8 @@ class TableFold:
     def X_held(self) -> Floats:
         return self._arrays[1]
 
-    @cached_property
     def origin(self) -> Ints:
-        return origins(self._table, self.fitted)
+        return self.keep("origin", lambda: origins(self._table, self.fitted))
 
     def keep(self, key: Hashable, build: Callable[[], T]) -> T:
         if key not in self._kept:

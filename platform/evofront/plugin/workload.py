@@ -59,7 +59,6 @@ class Fold(Protocol):
     def y_held(self) -> Array:
         """In the same coding, with -1 for a class that `y` lacks."""
 
-    @property
     def origin(self) -> Ints:
         """For each column of `X`, the table's column that it came from."""
 
@@ -142,7 +141,7 @@ class Workload(ABC):
         return model.fit(X, y) if weights is None else model.fit(X, y, sample_weight=weights)
 
     def count(self, name: str, model: Any, origin: Ints) -> int:
-        """One of `counts`, for a fitted model. `origin` is the fold's."""
+        """One of `counts`, for a fitted model. `origin` is what the fold's gives."""
         raise NotImplementedError(name)
 
     def portable(self, model: Any) -> Any:
@@ -170,7 +169,7 @@ class Workload(ABC):
         model = self.fit(self.build(params), fold.X, fold.y, fold.weights)
 
         def count(name: str) -> Ints:
-            own = self.size(model) if name == "size" else self.count(name, model, fold.origin)
+            own = self.size(model) if name == "size" else self.count(name, model, fold.origin())
             return np.array([own])
 
         return Sweep(

@@ -16,6 +16,8 @@ BATCH_SECONDS = 0.1
 """Small evaluations travel together, up to about this much work."""
 SPREAD_SECONDS = 0.03
 """A candidate that costs more than this is worth spreading over idle workers."""
+UNKNOWN_SECONDS = 0.25
+"""The least that a candidate is taken to cost before any like it has been seen."""
 MOST_CRASHES = 2
 """How often one fit may crash a worker, while alone on it, before it counts as failed."""
 
@@ -86,12 +88,9 @@ class Jobs:
         if job.is_suspect:
             return math.inf
         plan = job.waiting[0].search.plan
-        whole = self.forecast.cost(plan)
-        return (
-            BATCH_SECONDS * 10
-            if whole is None
-            else whole * len(task.parts) / (plan.subject.folds + 1)
-        )
+        if (whole := self.forecast.cost(plan)) is None:
+            return max(UNKNOWN_SECONDS, plan.subject.shape.rows * plan.subject.shape.columns / 2e5)
+        return whole * len(task.parts) / (plan.subject.folds + 1)
 
     def send(self, backend: Backend) -> None:
         while self._queue and backend.has_room():
