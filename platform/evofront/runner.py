@@ -55,6 +55,11 @@ def prepare(experiment: Experiment, read: "Mapping[str, Table] | None" = None) -
             )
         if task == "regression" and not table.regression:
             raise InputError(f"{name}: this table was saved for classification")
+        if table.groups is None and (copies := table.repeated_rows()) > len(table.labels) / 5:
+            table.notes.append(
+                f"{copies:,} of {len(table.labels):,} rows repeat another. If they are copies, "
+                "every score flatters: drop them, or keep them together with `group`"
+            )
     for entry in experiment.workloads:
         if entry.needs.sources:
             try:

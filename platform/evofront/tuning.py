@@ -38,6 +38,7 @@ def tune(
     seconds: float | None = None,
     timeout: float | None = None,
     folds: int | None = None,
+    test: float | None = None,
     seed: int = 0,
     backend: Literal["auto", "local", "ray"] = "auto",
     workers: int | None = None,
@@ -63,7 +64,7 @@ def tune(
         workloads=[workloads] if isinstance(workloads, str) else list(workloads),
         objectives=metric and [metric, "size"],
         constraints=None if max_size is None else {"size": {"max": max_size}},
-        validation=None if folds is None else {"folds": folds},
+        validation=_given(folds=folds, test=test) or None,
         budget=_given(evaluations=evaluations, seconds=seconds, timeout=timeout),
         seeds=[seed],
     )

@@ -158,7 +158,14 @@ def test_compressed(name, pack):
 
 @pytest.mark.parametrize(
     ("labels", "classes"),
-    [("10 9 2", [2, 9, 10]), ("True False True", [False, True]), ("b None a", ["None", "a", "b"])],
+    [
+        ("01 001 02", ["001", "01", "02"]),
+        ("10% 9% 9%", ["10%", "9%"]),
+        ("9007199254740992 9007199254740993", ["9007199254740992", "9007199254740993"]),
+        ("10 9 2", [2, 9, 10]),
+        ("True False True", [False, True]),
+        ("b None a", ["None", "a", "b"]),
+    ],
 )
 def test_labels_of_any_type_are_coded_in_sorted_order(labels, classes):
     table = read("x,y\n" + "".join(f"0.{i},{label}\n" for i, label in enumerate(labels.split())))
@@ -190,6 +197,9 @@ def test_rows_without_a_target_are_counted_and_left_out():
         ("x,t,y\n1,01/02/2024,a\n2,03/02/2024,b\n", {"time": "t"}, "reads as two different dates"),
         ("x;y\n1,234;a\n2,500;b\n", {}, "reads as two different numbers"),
         ("x,y\n1,a\n5,a\n2,A\n", {}, 'line 4: "A" and "a" in column "y" may be one value or two'),
+        ("x,y\n1,2.1\n2,2.10\n", {}, "may be one class or two"),
+        ("x,t,y\n1,01-Jan,a\n2,05-Feb,b\n", {"time": "t"}, "is no date"),
+        ("x,w,y\n1,0,a\n2,1,b\n", {"weight": "w"}, 'all have the same "y"'),
         ("x,y\n1,a\n2,a\n", {}, "only one class"),
         ("x,x,y\n1,2,a\n2,3,b\n", {}, 'two columns are called "x"'),
         ("", {}, "no rows of data"),
@@ -224,3 +234,26 @@ def test_a_named_set_comes_from_the_data_folder_before_openml(openml, tmp_path, 
 def test_offline_the_message_says_what_to_put_where(openml):
     with pytest.raises(InputError, match=r"no route.*Put madelon\.csv .* EVOFRONT_DATA"):
         named("madelon")
+
+
+@pytest.mark.parametrize(
+    "form", ["%m.%Y", "%m%Y", "%d%m%Y", "%Y%m%d", "%b-%y", "%m/%Y", "%d %B %Y"]
+)
+def test_times_are_ordered_as_dates_however_they_are_spelt(form):
+    months = pd.date_range("2005-01-01", periods=40, freq="MS") + pd.Timedelta(days=19)
+    table = read(FRAME.assign(t=months.strftime(form)).to_csv(index=False), time="t")
+    assert table.times.tolist() == list(range(40))
+
+
+def test_long_keys_are_compared_whole():
+    table = read(FRAME.assign(g=10**17 + np.arange(40) // 2).to_csv(index=False), group="g")
+    assert table.groups.tolist() == (np.arange(40) // 2).tolist()
+
+
+@pytest.mark.parametrize(
+    "spelt", ["{:,}".format, "{} kg".format, lambda n: f"({-n})" if n < 0 else n]
+)
+def test_numbers_as_people_write_them(spelt):
+    numbers = list(range(-20_000, 20_000, 1001))
+    table = read(FRAME.assign(length=list(map(spelt, numbers)), weight=0.25).to_csv(index=False))
+    assert table.values[:, 1].tolist() == numbers

@@ -139,8 +139,10 @@ def holds(condition, row):
     return eval(f"{value} {test.removesuffix(' or missing')}")
 
 
-def test_rules_followed_to_the_letter_give_the_trees_predictions(run):
+@pytest.mark.parametrize("offset", [0, 1.7e9])
+def test_rules_followed_to_the_letter_give_the_trees_predictions(run, offset):
     frame = mixed_frame(400).query("colour != 'teal'")
+    frame["length"] = offset + frame["length"] * (100 if offset else 1)
     results = run(datasets=[frame], workloads={"name": "cart", "space": {"max_depth": 9}})
     model = results.refit(evofront.export(results, "rules.txt"))
     lines = [
@@ -194,7 +196,7 @@ def test_predict_reads_new_rows_however_they_are_saved(tuned, cli, variant):
         (
             "colour,length,shape,weight\nred,long,flat,2\n",
             2,
-            'line 2: column "length" holds numbers, but also "long"',
+            'line 2: column "length" must hold numbers, and has "long"',
         ),
     ],
 )
@@ -209,3 +211,22 @@ def test_a_model_file_runs_no_code_unasked(cli, mixed_csv):
     assert "does not vouch for: subprocess.getoutput" in cli("predict", "m.skops", mixed_csv)[2]
     pd.to_pickle([1], "m.skops")
     assert "is no .skops file" in cli("predict", "m.skops", mixed_csv)[2]
+
+
+@pytest.mark.parametrize("name", ["new.csv", "new.parquet"])
+def test_a_missing_value_in_the_only_column_still_gets_its_prediction(run, name):
+    evofront.export(run(datasets=[mixed_frame()[["length", "kind"]]]), "m.skops")
+    new = pd.DataFrame({"length": [1, np.nan, 20]})
+    (new.to_csv if name.endswith("csv") else new.to_parquet)(name, index=False)
+    assert evofront.predict("m.skops", name).equals(evofront.predict("m.skops", new))
+
+
+def test_copied_rows_are_pointed_out(cli):
+    pd.concat([mixed_frame(40)] * 3).to_csv("t.csv", index=False)
+    messages = cli(
+        "tune", "t.csv", "--workloads", "cart", "--budget", 1, "--test", 0.2, "--time", "true"
+    )[2]
+    assert (
+        "80 of 120 rows repeat another" in messages
+        and evofront.load("runs/t").tables["t"]["test_rows"] == 24
+    )

@@ -101,6 +101,13 @@ def test_earlier_steps_and_objects_can_be_searched():
     assert_exact(search, X, Y)
 
 
+def test_the_last_step_itself_can_be_searched():
+    pipeline = make_pipeline(StandardScaler(), DecisionTreeClassifier())
+    space = {"decisiontreeclassifier": [GaussianNB(), SVC()]}
+    search = ParetoSearchCV(pipeline, space, scoring=lambda model, X, y: model.score(X, y))
+    assert_exact(search.fit(X, Y), X, Y)
+
+
 def test_any_estimator_with_the_users_labels_scorer_and_splitter():
     y, groups = np.array(["b", "c", "a"])[Y], np.arange(len(Y)) % 7
     scorer = make_scorer(f1_score, labels=["a"], average="macro")
@@ -144,6 +151,8 @@ def test_inside_a_pipeline_and_cross_validation():
 @pytest.mark.parametrize(
     ("search", "error", "message"),
     [
+        (ParetoSearchCV(SVC(), [{"C": [1]}]), InputError, "must be one dict"),
+        (ParetoSearchCV(SVC(kernel="precomputed")), InputError, "precomputed"),
         (ParetoSearchCV(GaussianNB()), InputError, "has no default space"),
         (ParetoSearchCV(SVC(), {"kernal": ["rbf"]}), InputError, 'Did you mean "kernel"'),
         (ParetoSearchCV(SVC(), {"C": {"low": 2, "high": 1}}), InputError, "is above high"),

@@ -152,3 +152,9 @@ def test_any_estimator_with_a_size_of_ones_own(run):
         assert model.pipeline.score(model.X_test, model.y_test) == point.test_accuracy
     with pytest.raises(InputError, match="lacks fit, predict or set_params"):
         run(workloads={"name": "sklearn", "estimator": "pathlib:Path"})
+
+
+def test_a_size_that_is_no_number_fails_its_candidates(run):
+    Path("bad.py").write_text(f"{BAYES}\n    def size(self, model):\n        pass\n")
+    with pytest.raises(evofront.NoResultError, match="size must be a number"):
+        run(workloads="bad.py")

@@ -31,7 +31,7 @@ def test_every_reader_takes_any_goal(run, cli, objectives):
 
 def test_constraints_bound_the_front(run):
     front = run(
-        constraints=["size <= 9", "accuracy >= 0.8"],
+        constraints=["size < 10", "accuracy >= 0.8"],
         optimizers=OPTIMIZERS,
         budget={"evaluations": 40},
     ).front

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import Field
 
-from evofront.plugin import Array, Code, Floats, Settings, Workload
+from evofront.plugin import Array, Code, Floats, InputError, Settings, Workload
 
 
 class EstimatorOptions(Settings):
@@ -31,11 +31,11 @@ class AnyEstimator(Workload):
         self._kind = self.options.estimator.load()
         self._size = self.options.size and self.options.size.load()
         if not all(hasattr(self._kind, name) for name in ("fit", "predict", "set_params")):
-            raise ValueError(f"{self.options.estimator} lacks fit, predict or set_params")
+            raise InputError(f"{self.options.estimator} lacks fit, predict or set_params")
         model = self._kind()
         if (is_classifier if self.regression else is_regressor)(model):
             task = "classification" if self.regression else "regression"
-            raise ValueError(f"{self.options.estimator} is for `task: {task}`")
+            raise InputError(f"{self.options.estimator} is for `task: {task}`")
         wanted = {"random_state": 0, "n_jobs": 1}
         self.fixed = {name: own for name, own in wanted.items() if name in model.get_params()}
         self.takes_missing = get_tags(model).input_tags.allow_nan

@@ -69,7 +69,7 @@ class Recommendation:
             scores += f" (95% interval {interval})"
         sentences = [f"{point['workload']} of size {point['size']:,}: {scores}."]
         if point is self.best:
-            sentences.append("It has the best cross-validated score.")
+            sentences.append("It has the best cross-validated score on the front.")
         else:
             best = f"{goal.shown(name, self.best[name])} ± {goal.shown(name, self.standard_error)}"
             sentences.append(

@@ -38,7 +38,12 @@ def _comparisons(name: str, threshold: float) -> tuple[str, str]:
         return f"{name} is known", f"{name} is missing"
     below = np.float32(threshold)
     below = below if float(below) <= threshold else np.nextafter(below, np.float32(-np.inf))
-    at_most, under = _number(below), _number(np.nextafter(below, np.float32(np.inf)))
+    above = np.nextafter(below, np.float32(np.inf))
+    at_most, under = _number(below), _number(above)
+    if abs(threshold) > 1e6:  # here even whole numbers lie between the two
+        middle = (float(below) + float(above)) / 2
+        sides = ("<=", ">") if np.float32(middle) == below else ("<", ">=")
+        return f"{name} {sides[0]} {_number(middle)}", f"{name} {sides[1]} {_number(middle)}"
     if len(under) < len(at_most):
         return f"{name} < {under}", f"{name} >= {under}"
     return f"{name} <= {at_most}", f"{name} > {at_most}"

@@ -70,6 +70,8 @@ def predict(
 
     if output and output.resolve() in (table.resolve(), model.resolve()):
         raise InputError(f"{output} is an input, and would be lost. Name another file")
+    if output and output.suffix.lower() in (".xlsx", ".xls", ".parquet", ".json"):
+        raise InputError(f"{output}: predictions are written as CSV. Name a .csv file")
     reading = {"missing": missing, "header": header, "sheet": sheet, "decimal": decimal}
     try:
         found = predicting.predict(

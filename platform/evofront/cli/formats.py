@@ -50,21 +50,18 @@ def _csv_cell(value: Any) -> Any:
 
 
 def _word(value: Any) -> str:
-    return f"{value:.4g}" if isinstance(value, float) else plain(value)
+    return repr(float(f"{value:.4g}")) if isinstance(value, float) else plain(value)
 
 
 def _table_row(record: Record, goal: Goal, grouped_by: list[str]) -> dict[str, str]:
     row = {key: plain(record[key]) for key in (*SEARCH, "evaluation") if key not in grouped_by}
     others = [key for key in record if key not in (*SEARCH, *row, "params", "seconds", "error")]
     for key in dict.fromkeys([*(own for own in goal.columns if own in record), *others]):
-        if (
-            (value := record[key]) is not None
-            and key.endswith(("_error", "_bound"))
-            and key not in goal.columns
-        ):
-            row[key.replace("_", " ")] = f"{value:.2%}"
+        if key.endswith(("_error", "_bound")) and key not in goal.columns:
+            row[key.replace("_", " ")] = goal.shown("accuracy", record[key])
         else:
-            row[plain(goal.heading(key))] = value if key == "status" else goal.shown(key, value)
+            shown = record[key] if key == "status" else goal.shown(key, record[key])
+            row[plain(goal.heading(key))] = shown
     row["params"] = " ".join(f"{name}={_word(value)}" for name, value in record["params"].items())
     if record.get("error"):
         row["params"] += "  " + plain(" ".join(record["error"].split()))

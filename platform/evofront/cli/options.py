@@ -45,7 +45,7 @@ _AS_FLAGS = {
     r"`missing: \[(.*?)\]`": r"--missing \1",
     r"`(decimal|task): (.*?)`": r"--\1 \2",
     r"list (it|the \w+) under `(\w+)`": r"name \1 with --\2",
-    r"`target`": "--target",
+    r"`(target|group)`": r"--\1",
     r"`validation`": "--folds",
 }
 

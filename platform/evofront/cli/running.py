@@ -79,7 +79,7 @@ def tune(
     time: Annotated[str | None, option("Score only on rows that are later in it.", "COL")] = None,
     weight: Annotated[str | None, option("Sample weights.", "COL")] = None,
     test: Annotated[
-        Path | None, option("Test rows.  [default: a quarter of TABLE]", "FILE")
+        str | None, option("A file of test rows, or a share of TABLE.  [default: 0.25]", "FILE")
     ] = None,
     ignore: Annotated[list[str] | None, option("Leave it out. May be repeated.", "COL")] = None,
     keep: Annotated[list[str] | None, option("Use it, though it looks unfit.", "COL")] = None,
@@ -97,7 +97,9 @@ def tune(
     given = dict(locals())
     from evofront import tuning
 
-    given["test_path"] = given.pop("test")
+    is_share = re.fullmatch(r"0?\.\d+|0", test or "")
+    given |= {"test": float(is_share[0])} if is_share else {"test": None, "test_path": test}
+    given["time"] = True if time == "true" else time
     names = [own.strip() for listed in workloads or () for own in listed.split(",")]
     given["workloads"] = names or tuning.WORKLOADS
     try:

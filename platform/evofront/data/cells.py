@@ -26,6 +26,8 @@ _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{other} ']\d{{3}})+(?:[{mark}]\d*)?")
     for mark, other in (".,", ",.")
 }
+_UNIT = re.compile(r"[-+]?[\d.,]*\d ?([^\d\s.,][^\d]{0,7})")
+_CODE = re.compile(r"[-+]?0\d|.*\d{16}")
 _MAY_BE_A_NUMBER = re.compile(r"(?i)[-+\N{MINUS SIGN}$€£ ]*([.,]?\d|inf)")
 
 
@@ -72,6 +74,7 @@ def _one_spelling(text: Column, entry: Reading) -> Column:
 def _number(word: str, mark: str) -> float:
     """With this decimal mark, and maybe with thousands set apart. NaN if it is no number."""
     word = word if word.isascii() else unicodedata.normalize("NFKC", word)
+    word = f"-{word[1:-1]}" if word[0] + word[-1] == "()" else word  # as accountants write it
     if not _MAY_BE_A_NUMBER.match(word) or "_" in word:
         return math.nan
     word = word.replace("\N{MINUS SIGN}", "-").strip("$€£% ")
@@ -85,7 +88,23 @@ def _number(word: str, mark: str) -> float:
 
 
 def _numbers(words: Sequence[str], mark: str) -> Floats:
-    return np.array([_number(word, mark) for word in words], dtype=float)
+    return np.array([_number(word, mark) if word else math.nan for word in words], dtype=float)
+
+
+def _without_unit(cells: Column, is_known: bool) -> Column:
+    """Drop what follows every number alike, as in 87.6 kg."""
+    words = cells.words or []
+    unit = words and (is_known or len(words) > MANY_NUMBERS) and _UNIT.fullmatch(words[0])
+    if unit and all(word.endswith(unit[1]) for word in words):
+        return cells.reworded(lambda word: word.removesuffix(unit[1]).strip() or word)
+    return cells
+
+
+def _proves_a_point(column: Column) -> bool:
+    """Whether it has a number in which the point cannot be setting thousands apart."""
+    sizes = np.abs(column.values) if column.words is None and not column.kind else np.empty(0)
+    is_fraction = sizes % 1 > 0
+    return bool((is_fraction & ((sizes < 1) | (sizes > 1000) | (sizes.round(3) != sizes))).any())
 
 
 def _without_stand_ins(column: Column, entry: Reading) -> Column:
@@ -107,6 +126,8 @@ def read_features(
         except AmbiguousMark as error:
             features[name], undecided[name] = column, error
     mark = usual_mark if not proven else next(iter(proven)) if len(proven) == 1 else None
+    if undecided and not proven and any(map(_proves_a_point, columns.values())):
+        mark = "."
     for name, doubt in undecided.items():
         if mark is None:
             raise doubt
@@ -128,7 +149,7 @@ def _read_feature(column: Column, entry: Reading, as_numbers: bool) -> tuple[Col
     if column.words is None:
         return _without_stand_ins(column, entry), None
     text = read_text(column, entry)
-    cells = _without(text, ALSO_MISSING_AMONG_NUMBERS)
+    cells = _without_unit(_without(text, ALSO_MISSING_AMONG_NUMBERS), as_numbers)
     words = cells.words or []
     if words and all(word.casefold() in TRUTHS for word in words):
         return cells.as_numbers([TRUTHS[word.casefold()] for word in words]), None
@@ -142,11 +163,12 @@ def _read_feature(column: Column, entry: Reading, as_numbers: bool) -> tuple[Col
     if not (as_numbers or is_numbers):
         return _one_spelling(text, entry), None
     if unread:
+        place = f'line {cells.line_of(unread[0])}: column "{column.name}"'
+        if as_numbers:
+            raise InputError(f'{place} must hold numbers, and has "{unread[0]}"')
         raise InputError(
-            f'line {cells.line_of(unread[0])}: column "{column.name}" holds numbers, but also '
-            f'"{unread[0]}". Correct the cell, list the value under `missing`'
-            + ", or list the column under `text`"
-            * (not as_numbers)
+            f'{place} holds numbers, but also "{unread[0]}". Correct the cell, list the value '
+            "under `missing`, or list the column under `text`"
         )
     if commas and list(read.values()) == [present, present]:
         raise AmbiguousMark(
@@ -154,6 +176,18 @@ def _read_feature(column: Column, entry: Reading, as_numbers: bool) -> tuple[Col
             'two different numbers. Say `decimal: ","` or `decimal: "."`'
         )
     return cells.as_numbers(readings[mark]), mark if commas else None
+
+
+def _require_apart(labels: Column, numbers: Floats) -> None:
+    """1 and 1.0 are one label, but 250.1 and 250.10 may be two codes."""
+    first: dict[float, str] = {}
+    for word, number in zip(labels.words or (), numbers.tolist(), strict=True):
+        if first.setdefault(number, word) != word and number % 1:
+            raise InputError(
+                f'line {labels.line_of(word)}: "{word}" and "{first[number]}" in the target '
+                f'"{labels.name}" may be one class or two. Spell them alike, or list the column '
+                "under `text` to keep them apart"
+            )
 
 
 def read_labels(column: Column, entry: Reading, mark: str | None) -> Column:
@@ -165,8 +199,10 @@ def read_labels(column: Column, entry: Reading, mark: str | None) -> Column:
     words = known.words or []
     numbers = _numbers(words, entry.decimal or mark or ".")
     if column.name not in entry.text:
-        if len(set(numbers[~np.isnan(numbers)].tolist())) == len(words):
-            return known.as_numbers(numbers)
+        are_plain = all(is_number(word) and not _CODE.match(word) for word in words)
+        if are_plain and not np.isnan(numbers).any():
+            _require_apart(known, numbers)
+            return _without_stand_ins(known.as_numbers(numbers + 0.0), entry)
         if set(words) == {"True", "False"}:
             return replace(known.as_numbers([own == "True" for own in words]), kind="truth")
     for label in sorted(set(text.words or ()) - set(words)):

@@ -54,6 +54,10 @@ def to_table(frame: pd.DataFrame, entry: DatasetEntry, task: str | None) -> Tabl
     test_rows, trains = int(kept[rows:].sum()), kept[:rows]
     if entry.test_path and not test_rows:
         raise InputError(f'no row of the test file has a value for the target "{target}"')
+    if classes and test_rows and not np.isin(coded[-test_rows:], coded[:-test_rows]).any():
+        raise InputError(
+            f'none of the test file\'s labels in "{target}" occurs in the training file'
+        )
     extra: dict[str, Any] = {}
     if entry.group:
         extra["groups"] = roles.groups(columns[entry.group].only(trains), entry)
@@ -64,6 +68,8 @@ def to_table(frame: pd.DataFrame, entry: DatasetEntry, task: str | None) -> Tabl
     extra = {key: np.pad(own, (0, test_rows)) for key, own in extra.items()}
     if entry.weight:
         extra["weights"] = roles.weights(special[entry.weight].only(kept), entry, reading["mark"])
+        if len(np.unique(coded[extra["weights"] > 0])) < 2:
+            raise InputError(f'the rows whose weight is above 0 all have the same "{target}"')
     features = {
         name: own if own.words is None else own.in_order() for name, own in features.items()
     }
@@ -84,7 +90,8 @@ def _as_spelt(entry: DatasetEntry, columns: Columns) -> tuple[DatasetEntry, str]
 
     def spelt(given: Any) -> Any:
         if isinstance(given, list):
-            return list(map(spelt, given))
+            parts = (own.split(",") if not find_column(own, columns) else [own] for own in given)
+            return [spelt(name) for own in parts for name in own]
         if isinstance(given, str) and find_column(given, columns) is None:
             raise InputError(unknown("column", given, columns))
         return find_column(given, columns) if isinstance(given, str) else given
@@ -167,8 +174,8 @@ def _read_target(
         (numbers,) = read_features({column.name: column}, entry, usual_mark=mark)[0].values()
         if task == "regression":
             return numbers, True
-        if numbers.words is None:
-            return numbers, task is None and targets.is_measurement(numbers)
+        if numbers.words is None and targets.is_measurement(numbers):
+            return numbers, task is None
     return read_labels(column, entry, mark), False
 
 

@@ -35,7 +35,9 @@ class Column:
         if dtype.kind in "fiub":
             is_plain = isinstance(dtype, np.dtype)
             values = cells.to_numpy(float) if is_plain else cells.to_numpy(float, na_value=np.nan)
-            return cls(name, lines, values, kind="truth" * (dtype.kind == "b"))
+            # Whole numbers too long for a float are keys, and are kept as they are written.
+            if dtype.kind not in "iu" or not _farthest(values) >= 2**53:
+                return cls(name, lines, values, kind="truth" * (dtype.kind == "b"))
         if dtype.kind == "m":
             return cls(name, lines, cells.dt.total_seconds().to_numpy(float, na_value=np.nan))
         if dtype.kind == "M":
@@ -111,7 +113,7 @@ class Column:
 
     def require_finite(self) -> None:
         values = self.values
-        if len(values) and max(np.fmax.reduce(values), -np.fmin.reduce(values)) > LARGEST:
+        if _farthest(values) > LARGEST:
             beyond = np.abs(values) > LARGEST
             raise InputError(
                 f'line {self.line_of(beyond)}: column "{self.name}" holds {values[beyond][0]}, '
@@ -122,8 +124,13 @@ class Column:
 Columns = Mapping[str, Column]
 
 
+def _farthest(values: Floats) -> float:
+    return float(max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0)))
+
+
 def in_days(moments: Any) -> Floats:
-    days = (pd.to_datetime(moments, utc=True) - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
+    since = pd.to_datetime(moments, utc=True) - pd.Timestamp("1970-01-01", tz="UTC").as_unit("s")
+    days = since / pd.Timedelta(days=1).as_unit("s")
     return np.asarray(days, dtype=float)
 
 

@@ -3,6 +3,7 @@
 import re
 import warnings
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,14 @@ _DATE = re.compile(
     rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}})(?:[T, ]+\d\d?:\d\d.*)?",
     re.IGNORECASE,
 )
+_YEAR_FIRST = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])([0-3]\d)?")
+_ODD_FORMS = {
+    r"^(0?[1-9]|1[0-2])\.((?:19|20)\d\d)$": r"\2-\1-1",
+    r"^(0?[1-9]|1[0-2])((?:19|20)\d\d)$": r"\2-\1-1",
+    r"^([0-3]?\d)([0-3]\d)((?:19|20)\d\d)$": r"\1/\2/\3",
+    rf"(?i)^({_MONTH})-(\d\d)$": r"1 \1 \2",
+    r"^(Q[1-4])[ /-]?(\d{4})$": r"\2\1",
+}
 SAMPLE = 200
 
 
@@ -26,6 +35,17 @@ def is_date(column: Column) -> bool:
     sample = (column.words or [])[:SAMPLE]
     dates = sum(_DATE.fullmatch(word) is not None for word in sample)
     return column.kind == "moment" or dates > len(sample) / 2
+
+
+def respelt_dates(column: Column) -> Column:
+    """Dates in forms that would sort wrongly as numbers, or that the library does not know."""
+    words = column.words or []
+    if all(map(_YEAR_FIRST.fullmatch, words)):
+        return column
+    for form, respelt in _ODD_FORMS.items():
+        if all(re.fullmatch(form, word) for word in words):
+            return column.reworded(partial(re.sub, form, respelt))
+    return column
 
 
 def to_days(column: Column, dayfirst: bool | None) -> tuple[Column, bool | None]:
@@ -43,7 +63,7 @@ def to_days(column: Column, dayfirst: bool | None) -> tuple[Column, bool | None]
         for place in np.flatnonzero(np.isnan(days)):
             word = words[place]
             moment = pd.to_datetime(word, dayfirst=is_day_first(word), errors="coerce", utc=True)
-            if pd.isna(moment):
+            if pd.isna(moment) or moment.year < 1000:  # it has made up a year
                 line = column.line_of(word)
                 raise InputError(f'line {line}: "{word}" in column "{column.name}" is no date')
             days[place] = in_days(moment)

@@ -21,7 +21,7 @@ from evofront.data.columns import folded
 from evofront.data.header import SAMPLE_ROWS, find_header, numbered
 from evofront.errors import InputError
 from evofront.spec.catalogue import COMPRESSIONS
-from evofront.spec.datasets import Reading
+from evofront.spec.datasets import DatasetEntry, Reading
 
 MOST_BYTES = 8 * 2**30
 SEPARATORS = "\t;|,"  # the comma comes last: it may be a decimal mark
@@ -45,7 +45,7 @@ def decoded(path: Path) -> io.TextIOWrapper:
 
 
 def read_delimited(path: Path, reading: Reading, expected: Sequence[str]) -> pd.DataFrame:
-    text, as_text = decoded(path), set(map(folded, reading.text))
+    text = decoded(path)
     try:
         lines = list(islice(text, SAMPLE_ROWS))
         separator = _separator(lines, expected)
@@ -63,12 +63,7 @@ def read_delimited(path: Path, reading: Reading, expected: Sequence[str]) -> pd.
             header=None,
             names=range(len(names)),
             index_col=False,
-            dtype={
-                i: str
-                for i, name in enumerate(names)
-                if folded(name) in as_text or reading.decimal == ","
-            }
-            or None,
+            dtype=dict.fromkeys(_as_spelt(names, rows[first:], reading), str) or None,
             skipinitialspace=True,
             skip_blank_lines=False,
             keep_default_na=False,
@@ -86,6 +81,18 @@ def read_delimited(path: Path, reading: Reading, expected: Sequence[str]) -> pd.
     frame.columns, frame.index = pd.Index(names, dtype=object), frame.index + first + 1
     frame.attrs["header"] = not isinstance(found, int)
     return frame
+
+
+def _as_spelt(names: list[str], sample: list[list[str]], reading: Reading) -> list[int]:
+    """The columns whose spelling must not be lost by reading them as numbers."""
+    wanted = set(map(folded, reading.text))
+    if isinstance(reading, DatasetEntry):
+        wanted |= {folded(reading.time)} if isinstance(reading.time, str) else set()
+        target = folded(reading.target or next((own for own in reversed(names) if own), ""))
+        places = [i for i, name in enumerate(names) if folded(name) == target]
+        labels = {row[i] for row in sample for i in places if i < len(row)}
+        wanted |= {target} if len(labels) <= SAMPLE_ROWS / 2 else set()
+    return [i for i, name in enumerate(names) if folded(name) in wanted or reading.decimal == ","]
 
 
 def _separator(lines: list[str], expected: Sequence[str]) -> str:

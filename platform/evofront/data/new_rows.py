@@ -33,7 +33,9 @@ class Schema:
         frame = read_file(path, options, self.columns)
         before = list(self.reading["names"])
         if frame.attrs.get("header", True):
-            return without_empty_rows(columns_of(frame))
+            # In Parquet, or in a single column, an empty row is one that lacks its values.
+            has_blanks = "header" in frame.attrs and frame.shape[1] > 1
+            return without_empty_rows(columns_of(frame)) if has_blanks else columns_of(frame)
         frame.attrs["header"] = frame.shape[1] <= len(before)  # an empty last column may belong
         columns = list(without_empty_rows(columns_of(frame)).values())
         for names in (before, [name for name in before if name != self.target]):

@@ -5,7 +5,7 @@ import pandas as pd
 
 from evofront.data.cells import read_features, read_text
 from evofront.data.columns import Column
-from evofront.data.dates import to_days
+from evofront.data.dates import respelt_dates, to_days
 from evofront.errors import InputError
 from evofront.plugin import Floats, Ints
 from evofront.spec.datasets import Reading
@@ -25,6 +25,7 @@ def groups(column: Column, entry: Reading) -> Ints:
 
 
 def times(column: Column, entry: Reading) -> Ints:
+    column = respelt_dates(read_text(column, entry)) if column.words else column
     (column,) = read_features({column.name: column}, entry)[0].values()
     column = to_days(column, entry.dayfirst)[0]
     _require_filled(column, "time")
@@ -41,6 +42,4 @@ def weights(column: Column, entry: Reading, mark: str | None) -> Floats:
         raise InputError(
             f'line {column.line_of(negative)}: the weight in "{column.name}" is negative'
         )
-    if not column.values.any():
-        raise InputError(f'all the weights in "{column.name}" are 0')
     return np.array(column.values)

@@ -70,6 +70,13 @@ class Table:
         """These rows' labels, as the user wrote them."""
         return self.labels[rows] if self.regression else np.array(self.classes)[self.labels[rows]]
 
+    def repeated_rows(self) -> int:
+        """How many rows equal an earlier one, in their features and their target."""
+        keys = pd.util.hash_pandas_object(
+            pd.DataFrame(self.values, copy=False).assign(y=self.labels), index=False
+        )
+        return int(keys.duplicated().sum())
+
     def _arrays(self) -> dict[str, Any]:
         return {key: own for key in _ARRAYS if (own := getattr(self, key)) is not None}
 

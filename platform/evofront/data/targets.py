@@ -43,6 +43,7 @@ def code_classes(labels: Column) -> tuple[Array, list[Value]]:
     if labels.words is None:
         labels.require_finite()
         codes, numbers = pd.factorize(labels.values, sort=True)
+        numbers = numbers + 0.0  # no class is -0
         fractions = bool((numbers % 1).any())
         classes = list(
             map(bool if labels.kind == "truth" else float if fractions else int, numbers)

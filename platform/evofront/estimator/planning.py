@@ -44,6 +44,8 @@ def to_table(X: Any, y: Any, groups: Any, weights: Any, cv: Any, classifies: boo
 
 def _goal(given: Mapping[str, Any], workload: Workload) -> Goal:
     scoring, regression = given["scoring"], workload.regression
+    if isinstance(scoring, list | tuple | set | dict):
+        raise InputError("scoring takes one score. Name several in `objectives`")
     scorers = {"score": scoring} if callable(scoring) else {}
     score = "score" if scorers else scoring or ("r2" if regression else "accuracy")
     names = listed(given["objectives"] or [score, "size"])

@@ -1,5 +1,6 @@
 """`ParetoSearchCV`: the search as a scikit-learn estimator."""
 
+import time
 import warnings
 from typing import Any, Self
 
@@ -145,7 +146,9 @@ class ParetoSearchCV(BaseSearchCV):  # type: ignore[misc]
         self.multimetric_, self.n_splits_ = False, plan.subject.folds
         if self.refit:
             weighted = {} if weights is None else template.prefixed({"sample_weight": weights})
+            began = time.perf_counter()
             self.best_estimator_ = template.build(params[self.best_index_]).fit(X, y, **weighted)
+            self.refit_time_ = time.perf_counter() - began
             if hasattr(self.best_estimator_, "feature_names_in_"):
                 self.feature_names_in_ = self.best_estimator_.feature_names_in_
         return self

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 
 from evofront.errors import InputError, unknown
 from evofront.estimator.family import Family, is_plain, workload_for
@@ -21,7 +22,16 @@ class Template:
         self.prefix = f"{estimator.steps[-1][0]}__" if is_pipeline else ""
         self.has_steps = is_pipeline and len(estimator) > 1
         last = self.last(self._whole)
-        workload = workload_for(last, regression)
+        if not isinstance(space, Mapping | None):
+            raise InputError(
+                'space must be one dict. For a parameter that depends on another, see "when"'
+            )
+        if get_tags(estimator).input_tags.pairwise:
+            raise InputError(
+                "a precomputed kernel or distance cannot be searched. Give the features"
+            )
+        is_replaced = self.prefix[:-2] in (space or {})
+        workload = None if is_replaced else workload_for(last, regression)
         self._completion: dict[str, Any] = {}
         """What the estimator lacks for the workload's params to apply: an ensemble's tree."""
         if workload and last.get_params().get("estimator", True) is None:
@@ -63,7 +73,8 @@ class Template:
     @property
     def seeds(self) -> Params:
         """0 for each seed that is unset. An ensemble seeds its own members."""
-        unset = (name for name, own in self.params.items() if own is None)
+        steps = tuple(f"{name}__" for name in self.space)  # a step that is searched may lack one
+        unset = (k for k, own in self.params.items() if own is None and not k.startswith(steps))
         members = {self.prefix + name for name in self.own(self.params) if "__" in name}
         return {name: 0 for name in unset if name.endswith("random_state") and name not in members}
 

@@ -131,7 +131,7 @@ class Wrapped(Workload):
 
     def _prepared(self, params: Params, fold: TableFold) -> _Prepared:
         """Kept, unless the earlier steps are searched, or the rows are many and cheap to take."""
-        varies = len(self.template.own(self.space)) < len(self.space)
+        varies = len(self.template.own(self.space)) < len(self.space) and self.template.has_steps
         is_large = getattr(self._X, "size", 0) * 4 > KEPT_BYTES and not self.template.has_steps
         if varies or is_large:
             arrays = self._arrays(params, fold)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.metrics import accuracy_score, get_scorer, r2_score
 from sklearn.utils import ClassifierTags, RegressorTags
 
 from evofront.evaluation.metrics import Truth
@@ -29,6 +30,10 @@ class _Replay(BaseEstimator):  # type: ignore[misc]
             tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
         return tags
 
+    def score(self, X: Any, y: Any, **weights: Any) -> Any:
+        usual = r2_score if self.labels is None else accuracy_score
+        return usual(y, self.predict(X), **weights)
+
     def __getattr__(self, method: str) -> Callable[[Any], Array]:
         if method not in vars(self).get("outputs", ()):
             raise AttributeError(f"the model has no {method}")
@@ -48,8 +53,6 @@ class Scorer:
     """One of scikit-learn's scorers, or the user's own."""
 
     def __init__(self, name: str, goal: Goal, classes: Sequence[Any]) -> None:
-        from sklearn.metrics import get_scorer
-
         own = goal.scorers.get(name)
         self._scorer = own.load() if isinstance(own, Code) else own or get_scorer(name)
         # The named scorers take 1 for the positive class. Where there is none, it is the last.

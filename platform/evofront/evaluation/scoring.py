@@ -83,7 +83,9 @@ class Scoring:
         except InputError:
             raise
         except Exception as error:
-            raise InputError(f'the score "{name}" does not work on this target: {error}') from None
+            is_own = name in self._goal.scorers
+            hint = ". Make it with make_scorer: it sees only the model's outputs" * is_own
+            raise InputError(f'the score "{name}" does not work: {error}{hint}') from None
         best = round(float(best), 9) + 0.0 if math.isfinite(best) else -1.0
         worst = float(worst) if bound is None else sign * bound
         if bound is not None and worst <= best:
@@ -144,6 +146,8 @@ class Scoring:
             values[: len(goal.scores)] = np.nan
         for row, name in enumerate(counts, len(goal.scores)):
             values[row] = sweep.count(name)
+            if not 0 <= values[row].min() <= values[row].max() < 2**53:
+                raise ValueError(f"the model's {name} must be a number from 0 up")
         return values
 
     def _checked(self, method: str, output: Array, dimensions: int, fold: TableFold) -> Array:

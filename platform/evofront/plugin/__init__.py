@@ -1,5 +1,6 @@
 """All that an optimizer or a workload needs from the platform."""
 
+from evofront.errors import InputError
 from evofront.plugin.archive import Archive, Member
 from evofront.plugin.bar import Bar
 from evofront.plugin.code import Code
@@ -21,6 +22,7 @@ __all__ = [
     "Domain",
     "Floats",
     "Fold",
+    "InputError",
     "Ints",
     "Member",
     "Notes",

@@ -90,6 +90,9 @@ class Search:
                     return wanting
                 if head:
                     self._tell(optimizer, self._window.popleft())
+                elif not self.evaluations:
+                    cause = InputError("it asked for nothing")
+                    raise PluginError("optimizer", self.plan.key.optimizer, cause)
                 else:
                     self.exhausted = True
                     self._store.mark_exhausted(self._standing.id)

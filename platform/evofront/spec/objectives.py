@@ -1,5 +1,6 @@
 """How objectives and constraints are written, and their reading into a `Goal`."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, Self
@@ -11,6 +12,7 @@ from evofront.plugin import Code, Workload
 from evofront.spec.domains import Misplaced, Section, listed
 from evofront.spec.goal import CLASSIFICATION_SCORES, LOSSES, PERCENTAGES, REGRESSION_SCORES, Goal
 
+COUNTS = ("size", "leaves", "depth", "features")
 SPELLINGS = {
     "macro_f1": "f1_macro",
     "auc": "roc_auc",
@@ -62,11 +64,14 @@ class Limits(Section):
 def _spelt_out(found: Any) -> Any:
     if isinstance(found, Mapping):
         return found
-    limits: dict[str, dict[str, str]] = {}
+    limits: dict[str, dict[str, float]] = {}
     for text in listed(found):
-        if not (parts := re.fullmatch(r"\s*(\S.*?)\s*([<>])=\s*(\S+)\s*", str(text))):
+        if not (parts := re.fullmatch(r"\s*(\S.*?)\s*([<>])(=?)\s*([-+.\deE]+)\s*", str(text))):
             raise ValueError(f'expected "size <= 50" or {{size: {{max: 50}}}}, found {text!r}')
-        limits.setdefault(parts[1], {})["max" if parts[2] == "<" else "min"] = parts[3]
+        name, side, limit = parts[1], 1 if parts[2] == "<" else -1, float(parts[4])
+        if not parts[3] and _measure(name) in (*COUNTS, "epochs"):
+            limit = side * (math.ceil(side * limit) - 1)
+        limits.setdefault(name, {})["max" if side > 0 else "min"] = limit
     return limits
 
 
@@ -102,9 +107,7 @@ def to_goal(
             raise Misplaced(f'"{objective.name}" is listed twice', "objectives", index)
     for name in constraints:
         places.setdefault(name, ("constraints", name))
-    countable = {"size", "leaves", "depth", "features"}.union(
-        *(w.counts for w in workloads.values())
-    )
+    countable = set(COUNTS).union(*(w.counts for w in workloads.values()))
     for name, where in places.items():
         if name in scorers:
             if name in (*countable, *LOSSES) or name.startswith("test_"):

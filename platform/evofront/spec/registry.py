@@ -64,6 +64,8 @@ def workload(name: str, regression: bool = False, **options: Any) -> Workload:
     try:
         found: Workload = kind(regression=regression, options=settings)
         found.defaults  # noqa: B018 (it may be worked out from the estimator)
+    except InputError:
+        raise
     except Exception as error:
         raise PluginError("workload", name, error) from error
     return found
