@@ -16,7 +16,7 @@ workloads:
     space:  # its seventh gene, presort, has left scikit-learn
       criterion: [gini, entropy]
       splitter: [best, random]
-      max_depth: {low: 1, high: 50, log: true}  # 50 stands for its "none": no tree here is deeper
+      max_depth: {low: 1, high: 50, log: true}  # 50 stands for its "none": full trees here reach 25
       min_samples_split: {low: 2, high: 255, log: true}
       min_samples_leaf: {low: 1, high: 255, log: true}
       min_weight_fraction_leaf: {low: 0.0, high: 0.5, step: 0.1}

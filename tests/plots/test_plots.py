@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
-from tables import HOSTILE
+from tables import HOSTILE, mixed_frame
 
 from evofront import InputError, plots
 from evofront.plots.contests import attainment_surfaces
@@ -63,3 +63,16 @@ def test_the_decision_boundary_shows_the_models_own_regions(run):
     assert (regions[0, 0], regions[125, 125]) == (1, 0)
     assert np.mean(regions == 0) == pytest.approx(np.pi * 0.5 / 2.16**2, abs=0.02)
     assert "true boundary" in [own.get_text() for own in ax.get_legend().get_texts()]
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_the_decision_boundary_takes_text_and_measurements(run, task):
+    frame = mixed_frame()[["colour", "length", "kind" if task == "classification" else "weight"]]
+    results = run(datasets=[frame], task=task)
+    figure = plots.decision_boundary(results.refit(results.front.iloc[-1]))
+    assert [own.get_text() for own in figure.axes[0].get_xticklabels()] == [
+        "blue",
+        "green",
+        "red",
+        "teal",
+    ]

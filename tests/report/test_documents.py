@@ -62,6 +62,7 @@ def test_the_notebook_runs_in_a_moved_folder_and_is_never_overwritten(cli, hosti
     assert sum("image/png" in output for output in outputs) >= 12
     pages = [Page(output["text/html"]) for output in outputs if "text/html" in output]
     assert len(pages) == 4 and all(HOSTILE in p.text and "b" not in p.tags for p in pages)
+    assert all("mathjax_ignore" in own["text/html"] for own in outputs if "text/html" in own)
     Path("moved/analysis.ipynb").write_text("my work")
     assert (
         cli("notebook", "moved")[0] == 2 and Path("moved/analysis.ipynb").read_text() == "my work"

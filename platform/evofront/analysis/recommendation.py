@@ -50,6 +50,7 @@ class Recommendation:
     standard_error: float
     """Of the best point's score, over its folds."""
     test_interval: tuple[float, float] | None
+    """Only for the accuracy of independent, unweighted rows."""
     default_model: Record | None
     """The same workload's."""
 
@@ -63,9 +64,10 @@ class Recommendation:
     def sentences(self) -> list[str]:
         goal, point, name = self.goal, self.point, self.goal.score
         scores = f"{name} {goal.shown(name, point[name])} cross-validated"
+        if is_tested := not math.isnan(point[f"test_{name}"]):
+            scores += f", {goal.shown(name, point[f'test_{name}'])} on test rows"
         if self.test_interval:
             interval = " to ".join(goal.shown(name, end) for end in self.test_interval)
-            scores += f", {goal.shown(name, point[f'test_{name}'])} on test rows"
             scores += f" (95% interval {interval})"
         sentences = [f"{point['workload']} of size {point['size']:,}: {scores}."]
         if point is self.best:
@@ -77,9 +79,9 @@ class Recommendation:
                 f"{self.best['size']:,})."
             )
         if default := self.default_model:
-            score, where = (f"test_{name}", "on test rows")
-            if not self.test_interval:
-                score, where = (name, "cross-validated")
+            score, where = (
+                (f"test_{name}", "on test rows") if is_tested else (name, "cross-validated")
+            )
             gain = point[score] - default[score]
             change = f"{name} {abs(gain):.4g} {'worse' if gain * goal.sign(name) > 0 else 'better'}"
             change = f"{100 * gain:+.2f} points" if name in PERCENTAGES else change
@@ -99,25 +101,6 @@ class Recommendation:
         return render("recommendation.html", choice=self)
 
 
-def _test_interval(
-    point: Record, goal: Goal, table: Mapping[str, Any], folds: int
-) -> tuple[float, float] | None:
-    tested, rows = point[f"test_{goal.score}"], table["test_rows"]
-    if math.isnan(tested):
-        return None
-    if goal.score == "accuracy" and table["independent"]:
-        return wilson_interval(tested, rows)
-    from scipy.stats import t
-
-    # The test score varies as a fold's does, less so by the root of its greater number of rows.
-    fold_rows = (table["rows"] - rows) / folds
-    half = float(t.ppf(0.975, folds - 1)) * _spread(point) * math.sqrt(fold_rows / rows)
-    top = 1 if goal.sign(goal.score) < 0 and tested <= 1 else math.inf
-    return max(tested - half, 0 if tested >= 0 and goal.score != "r2" else -math.inf), min(
-        tested + half, top
-    )
-
-
 def recommend(
     points: pd.DataFrame, defaults: pd.DataFrame, goal: Goal, table: Mapping[str, Any], folds: int
 ) -> Recommendation:
@@ -126,5 +109,6 @@ def recommend(
     default = next(
         iter(defaults[defaults["workload"] == chosen["workload"]].to_dict("records")), None
     )
-    interval = _test_interval(chosen, goal, table, folds)
+    is_a_share = goal.score == "accuracy" and table["independent"] and table["test_rows"]
+    interval = wilson_interval(chosen["test_accuracy"], table["test_rows"]) if is_a_share else None
     return Recommendation(goal, chosen, best, error, interval, default)

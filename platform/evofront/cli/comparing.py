@@ -43,14 +43,15 @@ def _markdown_lines(comparison: Comparison) -> Iterator[str]:
 
 
 def _latex_lines(comparison: Comparison) -> Iterator[str]:
-    yield r"% Needs \usepackage{booktabs}."
+    yield r"% Needs \usepackage{booktabs,graphicx}."
     for contest in comparison.contests:
         headings, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in contest.cells())
         caption = " ".join([f"{contest.title}.", contest.verdict.sentence, *comparison.notes])
-        yield from (r"\begin{table*}", r"\centering\small", rf"\caption{{{_latex(caption)}}}")
+        yield from (r"\begin{table*}", r"\centering", rf"\caption{{{_latex(caption)}}}")
+        yield r"\resizebox{\linewidth}{!}{%"
         yield rf"\begin{{tabular}}{{l{'r' * (len(contest.cells()[0]) - 1)}}}"
         yield from (r"\toprule", headings, r"\midrule", *rows, r"\bottomrule")
-        yield from (r"\end{tabular}", r"\end{table*}")
+        yield from (r"\end{tabular}}", r"\end{table*}")
 
 
 def print_comparison(comparison: Comparison, format_: str) -> None:

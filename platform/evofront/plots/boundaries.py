@@ -1,9 +1,10 @@
-"""Where a model on two features changes its prediction."""
+"""What a model on two features predicts, over their whole plane."""
 
 import warnings
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
@@ -11,8 +12,10 @@ from matplotlib.lines import Line2D
 
 from evofront.analysis.refit import Refit
 from evofront.data.generated import boundary
+from evofront.data.table import Table
 from evofront.plots import style
 from evofront.plots.style import INK, Legend, literal
+from evofront.plugin import Floats
 from evofront.spec.datasets import Generated
 
 STEPS = 250
@@ -20,33 +23,50 @@ MOST_DOTS = 1000
 MOST_NAMED = 12
 
 
+def _span(table: Table, column: int) -> Floats:
+    """Places along one feature. Each text value holds a stretch around its code."""
+    cells = table.values[:, column]
+    low, high = np.nan_to_num([np.fmin.reduce(cells), np.fmax.reduce(cells)])
+    margin = 0.499 if column in table.texts or low == high else 0.04 * (high - low)
+    return np.asarray(np.linspace(low - margin, high + margin, STEPS))
+
+
 def decision_boundary(model: Refit, *, ax: Axes | None = None) -> Figure:
-    """The regions of each predicted class, some training rows, and any true boundary."""
+    """The regions of each predicted class or value, some training rows, and any true boundary."""
     table, point = model.table, model.point
     ax = style.canvas(ax, point["dataset"], point["workload"], f"size {point['size']:,}")
-    if table.regression or not len(table.numbers) == len(table.columns) == 2:
-        return style.blank(ax, "needs classes, and two features that are numbers")
-    low, high = np.nanmin(table.values, axis=0), np.nanmax(table.values, axis=0)
-    margin = np.where(high > low, 0.04 * (high - low), 1)
-    x, y = np.meshgrid(*np.linspace(low - margin, high + margin, STEPS).T)
-    grid = pd.DataFrame(np.column_stack([x.ravel(), y.ravel()]), columns=table.columns)
+    if len(table.columns) != 2:
+        return style.blank(ax, "needs a table with two features")
+    x, y = np.meshgrid(_span(table, 0), _span(table, 1))
+    grid = np.column_stack([x.ravel(), y.ravel()])
+    grid[:, table.texts] = grid[:, table.texts].round()
     with warnings.catch_warnings(action="ignore"):
-        codes = np.searchsorted(np.array(table.classes), model.pipeline.predict(grid))
-    looks, legend = list(style.styles(map(str, table.classes)).values()), Legend()
-    colours = ListedColormap([look["color"] for look in looks])
+        predicted = model.pipeline.predict(replace(table, values=grid).frame()).reshape(x.shape)
     extent = (x.min(), x.max(), y.min(), y.max())
-    regions = ax.imshow(
-        codes.reshape(x.shape), colours, aspect="auto", origin="lower", extent=extent
-    )
-    regions.set(alpha=0.22, clim=(-0.5, len(looks) - 0.5), interpolation="nearest")
-    rows = np.random.default_rng(0).permutation(model.splits.train)[:MOST_DOTS]
-    for code, look in enumerate(looks):
-        own = table.values[rows[table.labels[rows] == code]]
-        (dots,) = ax.plot(*own.T, look["marker"], color=look["color"], markersize=3)
-        legend |= {literal(table.classes[code]): dots} if code < MOST_NAMED else {}
+    laid: dict[str, Any] = {"extent": extent, "origin": "lower", "aspect": "auto"}
+    rng, legend = np.random.default_rng(0), Legend()
+    rows = rng.permutation(model.splits.train)[:MOST_DOTS]
+    dots, labels = table.values[rows], table.labels[rows]
+    dots[:, table.texts] += rng.uniform(-0.3, 0.3, (len(rows), len(table.texts)))
+    if table.regression:
+        scale: dict[str, Any] = {"vmin": labels.min(), "vmax": labels.max()}
+        image = ax.imshow(predicted, **laid, **scale)
+        ax.scatter(*dots.T, s=10, c=labels, edgecolors="white", linewidths=0.3, **scale)
+        style.figure_of(ax).colorbar(image, ax=ax, label=literal(table.target))
+    else:
+        looks = list(style.styles(map(str, table.classes)).values())
+        colours = ListedColormap([look["color"] for look in looks])
+        regions = ax.imshow(np.searchsorted(np.array(table.classes), predicted), colours, **laid)
+        regions.set(alpha=0.22, clim=(-0.5, len(looks) - 0.5), interpolation="nearest")
+        for code, look in enumerate(looks):
+            (drawn,) = ax.plot(*dots[labels == code].T, look["marker"], color=look["color"], ms=3)
+            legend |= {literal(table.classes[code]): drawn} if code < MOST_NAMED else {}
     if "generate" in model.entry:
         truth = boundary(Generated(**model.entry["generate"]))(x, y)
         ax.contour(x, y, truth, [0], colors=INK, linestyles="--", linewidths=1.2)
         legend["true boundary"] = Line2D([], [], color=INK, linestyle="--", linewidth=1.2)
-    ax.set(xlabel=literal(table.columns[0]), ylabel=literal(table.columns[1]))
+    for axis, name in zip((ax.xaxis, ax.yaxis), table.columns, strict=True):
+        axis.set_label_text(literal(name))
+        if 0 < len(words := table.categories.get(name, [])) <= MOST_NAMED:
+            axis.set_ticks(range(len(words)), list(map(literal, words)))
     return style.finish(ax, legend)

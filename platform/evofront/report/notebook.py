@@ -15,7 +15,11 @@ def _parts(results: Results) -> Iterator[tuple[str, list[str]]]:
     chosen = "\n".join(f"{name} = {value!r}" for name, value in scope.items())
     yield (
         "# An evofront run\n\nThis notebook reads the run folder that it lies in.",
-        ['import evofront\nfrom evofront import plots\n\nresults = evofront.load(".")\nresults'],
+        [
+            "import pandas as pd\n\nimport evofront\nfrom evofront import plots\n\n"
+            'pd.set_option("display.html.use_mathjax", False)  # a $ in a name is no formula\n'
+            'results = evofront.load(".")\nresults'
+        ],
     )
     yield "Change these to look at another part of the run.", [chosen]
     yield (

@@ -52,7 +52,7 @@ def _model_pictures(results: Results, choice: Recommendation) -> Iterator[Image]
     if len(model.y_test):
         mistakes = plots.confusion_matrix if model.classes else plots.predictions
         yield _image(mistakes(model), "The recommended model's mistakes.")
-    if model.classes and len(model.table.numbers) == len(model.table.columns) == 2:
+    if len(model.table.columns) == 2:
         yield _image(
             plots.decision_boundary(model), "Where the recommended model changes its mind."
         )
