@@ -110,12 +110,15 @@ def test_a_plugin_that_cannot_load_gives_one_message(cli, source, message):
 def test_an_optimizer_that_raises_ends_only_its_own_searches(cli):
     source = (EXAMPLE / "hill_climber.py").read_text()
     Path("bad.py").write_text(
-        source.replace("self.front.add(outcome)", "self.front.add(outcome)[0]")
+        source.replace(
+            "self.front.add(outcome)", "print('chatter', self.front.add(outcome)[0].point)"
+        )
     )
     Path("e.yaml").write_text(
         "datasets: iris\noptimizers: [bad.py, ga]\nseeds: [0, 1]\nbudget: {evaluations: 20}"
     )
-    code, _, messages = cli("run", "e.yaml")
+    code, output, messages = cli("run", "e.yaml")
+    assert "chatter" in messages and "chatter" not in output
     assert code == 0 and messages.count('the optimizer "bad" is broken: IndexError') == 1
     results = evofront.load("runs/e")
     assert results.searches["state"].tolist() == ["broken"] * 2 + ["finished"] * 2

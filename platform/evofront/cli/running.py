@@ -5,6 +5,7 @@ import shlex
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -117,7 +118,7 @@ def _search(start: Callable[[Any], "Results"], worded: Callable[[object], str] =
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
     display = Display(worded)
     try:
-        with display:
+        with display, redirect_stdout(sys.stderr):  # Ray and plugins print what is no result
             results = start(display)
     except KeyboardInterrupt:
         _report_interruption(display.folder)

@@ -20,7 +20,6 @@ from pandas.io.common import get_handle
 from evofront.data.columns import folded
 from evofront.data.header import SAMPLE_ROWS, find_header, numbered
 from evofront.errors import InputError
-from evofront.spec.catalogue import COMPRESSIONS
 from evofront.spec.datasets import DatasetEntry, Reading
 
 MOST_BYTES = 8 * 2**30
@@ -52,11 +51,10 @@ def read_delimited(path: Path, reading: Reading, expected: Sequence[str]) -> pd.
         rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
         first, found = find_header(rows, reading.header, expected)
         names = numbered(found) if isinstance(found, int) else found
-        text.seek(0)
+        text.close()
         read: Any = partial(
             pd.read_csv,
-            # Given a path and UTF-8, pandas reads on all cores.
-            text.buffer if path.suffix.lower() in COMPRESSIONS else path,
+            path,  # given a path and UTF-8, pandas reads on all cores
             encoding="utf-8" if text.encoding == "ascii" else text.encoding,
             sep=separator,
             skiprows=first,
@@ -74,11 +72,13 @@ def read_delimited(path: Path, reading: Reading, expected: Sequence[str]) -> pd.
             warnings.simplefilter("error", pd.errors.ParserWarning)
             frame: pd.DataFrame = read()
             if any(own == np.dtype(object) for own in frame.dtypes):  # its parts were read unlike
-                text.seek(0)
                 frame = read(low_memory=False)
     except (UnicodeError, csv.Error, pd.errors.ParserError, pd.errors.ParserWarning) as error:
         raise InputError(f"the rows do not form a table: {str(error).strip()}") from None
-    frame.columns, frame.index = pd.Index(names, dtype=object), frame.index + first + 1
+    frame.columns, frame.index = (
+        pd.Index(names, dtype=object),
+        pd.RangeIndex(first + 1, first + 1 + len(frame)),
+    )
     frame.attrs["header"] = not isinstance(found, int)
     return frame
 

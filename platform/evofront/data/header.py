@@ -17,8 +17,8 @@ def find_header(
 
     `expected` has names that the header, if there is one, should hold.
     """
-    rows = [[cell.strip() for cell in row] for row in rows]
-    filled = [sum(map(bool, row)) for row in rows]
+    rows = [list(map(str.strip, row)) for row in rows]
+    filled = [len(row) - row.count("") for row in rows]
     if not any(filled):
         raise InputError("the file has no rows of data")
     usual = Counter(count for count in filled if count).most_common(1)[0][0]
@@ -57,8 +57,8 @@ def numbered(width: int) -> list[str]:
 
 def _is_data(first: list[str], below: list[list[str]]) -> bool | None:
     """Whether the first row is like the others. None if that cannot be told."""
-    columns = [set(column) - {"", "?", "NA"} for column in zip(*below, strict=False)]
-    pairs = [(cell, own) for cell, own in zip(first, columns, strict=False) if cell and own]
+    columns = (set(column) - {"", "?", "NA"} for column in zip(*below, strict=False))
+    pairs = ((cell, own) for cell, own in zip(first, columns, strict=False) if cell and own)
     numbers, recurs = [], []
     for cell, own in pairs:
         if not all(map(is_number, own)):
