@@ -53,7 +53,9 @@ def busy_share(workers, keys):
     # A slow search outlasts the others, and then has nothing to stall.
     others = results.searches.query("optimizer != 'tpe'")["evaluations"].sum()
     end = min(end, samples[np.argmax(samples[:, 1] >= others), 0])
-    return [np.ptp(spans.clip(start, end), axis=1).sum() / (workers * (end - start)), end - start]
+    busy = np.ptp(spans.clip(start, end), axis=1).sum() / (workers * (end - start))
+    _, count, _, processor, _ = samples[-1] - samples[0]
+    return [busy, end - start, processor / count]
 
 
 def coordinator(setup):
@@ -73,13 +75,13 @@ def coordinator(setup):
         ]
     )
     workers = setup.sleepers
-    each = {"evaluations": 100}
+    budget = {"evaluations": 100}
     slow = {"name": "tpe", "n_ei_candidates": 20_000, "n_startup_trials": 2}
     runs = {
         "many searches of `ga`": {
             "optimizers": "ga",
             "seeds": list(range(workers // 2)),
-            "budget": each,
+            "budget": budget,
         },
         f"one search of `ga`, population {16 * workers}": {
             "optimizers": [{"name": "ga", "population": 16 * workers}],
@@ -88,7 +90,7 @@ def coordinator(setup):
         "`ga`, with a slow `tpe` in each seed": {
             "optimizers": [slow, *({"name": "ga", "label": f"ga{i}"} for i in range(workers // 4))],
             "seeds": [0, 1],
-            "budget": each,
+            "budget": budget,
         },
     }
     shares = setup.ledger.measure(
@@ -97,6 +99,7 @@ def coordinator(setup):
     yield table(
         [
             {"run": name, "workers": workers, "busy": f"{share:.1%}", "over": f"{seconds:.0f} s"}
-            for name, (share, seconds) in shares.items()
+            | {"coordinator's processor time for each evaluation": f"{each * 1000:.1f} ms"}
+            for name, (share, seconds, each) in shares.items()
         ]
     )

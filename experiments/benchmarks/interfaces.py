@@ -1,6 +1,7 @@
 """Reading, `tune`, `predict` and `ParetoSearchCV`, on a short table and on a long one."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -27,17 +28,25 @@ def _table_file(folder, rows):
     if not path.exists():
         X, y = make_classification(rows, COLUMNS, n_informative=6, random_state=1)
         frame = pd.DataFrame(X.round(3)).add_prefix("x").assign(y=np.array(["no", "yes"])[y])
-        frame.to_csv(partial := path.with_suffix(".partial"), index=False)
-        partial.replace(path)
+        frame.to_csv(unfinished := path.with_suffix(".partial"), index=False)
+        unfinished.replace(path)
     return path
 
 
+def reading(path, texts):
+    """With so many of the columns turned into words."""
+    frame = pd.read_csv(path)
+    for name in frame.columns[:texts]:
+        frame[name] = "level " + frame[name].round().astype(int).astype(str)
+    with tempfile.TemporaryDirectory() as scratch:
+        frame.to_csv(file := Path(scratch, "table.csv"), index=False)
+        entry = DatasetEntry.model_validate({"path": file})
+        ways = (partial(pd.read_csv, file), partial(load_table, entry))
+        return [min(seconds_of(way) for _ in range(7)) for way in ways]
+
+
 def commands(path):
-    entry = DatasetEntry.model_validate({"path": path})
-    found = {
-        "`read_csv`": min(seconds_of(pd.read_csv, path) for _ in range(3)),
-        "our reading": min(seconds_of(load_table, entry) for _ in range(3)),
-    }
+    found = {}
     with tempfile.TemporaryDirectory() as scratch:
         out, model = Path(scratch, "run"), Path(scratch, "model.skops")
         found["`tune`"] = command_seconds("tune", path, "--target", "y", "--out", out)
@@ -77,6 +86,16 @@ def leads(folder, name, seed):
 
 def interfaces(setup):
     files = {rows: _table_file(setup.ledger.folder, rows) for rows in (1000, setup.row_counts[-1])}
+    cases = {(rows, texts): (str(own), texts) for rows, own in files.items() for texts in (0, 5)}
+    yield table(
+        [
+            {"rows": f"{rows:,}", "text columns": texts, "`read_csv`": f"{theirs * 1000:.3g} ms"}
+            | {"our reading": f"{own * 1000:.3g} ms", "ratio": f"{own / theirs:.1f}"}
+            for (rows, texts), (theirs, own) in setup.ledger.measure(
+                reading, cases, cores=2
+            ).items()
+        ]
+    )
     found = setup.ledger.measure(
         commands, {rows: (str(own),) for rows, own in files.items()}, cores=2
     )

@@ -34,7 +34,8 @@ class PluginError(InputError):
             if not f.filename.startswith((_HOME, "<", sys.prefix, sys.base_prefix))
         ]
         place = f" (line {own[-1].lineno}, in {own[-1].name})" if own else ""
-        super().__init__(f'the {kind} "{name}" is broken: {cause}{place}')
+        self.plugin = f'the {kind} "{name}"'
+        super().__init__(f"{self.plugin} is broken: {cause}{place}")
 
 
 class NoResultError(EvofrontError):

@@ -141,6 +141,15 @@ def test_regression_with_a_loss_and_a_constraint():
     assert search.best_score_ == pytest.approx(wanted.mean()) == -search.front_["rmse"].min()
 
 
+def test_on_ray_it_finds_the_same(monkeypatch):
+    monkeypatch.setattr("evofront.execution.choice.RAY_SECONDS", 0)
+    monkeypatch.setattr("evofront.execution.local.LocalBackend.close", lambda _: moves.append(1))
+    search, moves = ParetoSearchCV(DecisionTreeClassifier(), n_evaluations=30), []
+    spread = clone(search).set_params(n_jobs=2).fit(X, Y).front_.drop(columns="seconds")
+    assert len(moves) == 2  # once as it moves, and once at the end
+    assert spread.equals(search.fit(X, Y).front_.drop(columns="seconds"))
+
+
 def test_inside_a_pipeline_and_cross_validation():
     pipeline = make_pipeline(
         StandardScaler(), ParetoSearchCV(SVC(), n_evaluations=4, select="recommended")

@@ -110,9 +110,7 @@ def test_a_plugin_that_cannot_load_gives_one_message(cli, source, message):
 def test_an_optimizer_that_raises_ends_only_its_own_searches(cli):
     source = (EXAMPLE / "hill_climber.py").read_text()
     Path("bad.py").write_text(
-        source.replace(
-            "self.front.add(outcome)", "print('chatter', self.front.add(outcome)[0].point)"
-        )
+        source.replace("self.front.add(outcome)", "print('chatter', self.front.add(outcome)[0])")
     )
     Path("e.yaml").write_text(
         "datasets: iris\noptimizers: [bad.py, ga]\nseeds: [0, 1]\nbudget: {evaluations: 20}"

@@ -57,7 +57,8 @@ class Coordinator:
         self._forecast = Forecast()
         self._work: float | None = None
         self._jobs = Jobs(store, self._forecast)
-        self._said: set[str] = set()
+        self._broken: set[str] = set()
+        self._has_weighed_workers = False
         searches = [plan for plan in plans if plan.key.optimizer != DEFAULT_MODEL]
         self._searches = len(searches)
         self._evaluations = sum(standings[plan.key].evaluations for plan in searches)
@@ -118,17 +119,13 @@ class Coordinator:
             (self._thinking.add if search.asking else self._thinking.discard)(search)
             if search.finished:
                 del self._active[search]
-            if search.broken:
-                self._say_once(f"{search.broken}. The other searches go on")
+            if search.broken and search.broken.plugin not in self._broken:
+                self._broken.add(search.broken.plugin)
+                self._observer.note(f"{search.broken}. The other searches go on")
         began = perf_counter()
         self._store.commit()
         if search:
             search.seconds += perf_counter() - began
-
-    def _say_once(self, message: str) -> None:
-        if (subject := message.partition(":")[0]) not in self._said:
-            self._said.add(subject)
-            self._observer.note(message)
 
     def _unfinished(self) -> list[tuple[Plan, Standing | Search]]:
         return [*((own.plan, own) for own in self._active), *self._passed_over, *self._waiting]
@@ -164,9 +161,9 @@ class Coordinator:
         )
 
     def _warn_if_starved(self, backend: Backend, plans: Sequence[Plan]) -> None:
-        if "" in self._said or not backend.places:
+        if self._has_weighed_workers or not backend.places:
             return
-        self._said.add("")  # only at the start: every run thins out at its end
+        self._has_weighed_workers = True  # only at the start: every run thins out at its end
         searches = (plan for plan in plans if plan.key.optimizer != DEFAULT_MODEL)
         fits = sum(plan.options.in_flight * (plan.subject.folds + 1) for plan in searches)
         if 0 < fits < backend.places:
