@@ -143,10 +143,11 @@ def test_and_in_regression(name, data, table):
     assert_sweep_is_exact(registry.workload(name, regression=True), params, table)
 
 
+@pytest.mark.parametrize("limit", ["MOST_PLAIN_CELLS", "MOST_KEPT_ROWS"])
 @settings(max_examples=15)
 @given(params=PARAMS["xgboost"], table=tables)
-def test_xgboost_matrices_that_are_rebuilt_from_their_cuts(params, table):
-    with patch("evofront_workloads.xgboost_trees.MOST_KEPT_ROWS", 0):
+def test_the_xgboost_matrices_of_larger_tables(limit, params, table):
+    with patch(f"evofront_workloads.xgboost_trees.{limit}", 0):
         assert_sweep_is_exact(registry.workload("xgboost"), params, table)
 
 

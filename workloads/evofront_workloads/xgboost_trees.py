@@ -15,7 +15,8 @@ from evofront_workloads.trees import Trees
 
 MOST_KEPT_ROWS = 10_000
 """Beyond this many held rows, keeping every fold's matrices would cost several tables."""
-
+MOST_PLAIN_CELLS = 2**17
+"""A plain matrix gives the same bins and is quicker to set up, but is nine times the size."""
 
 _NODES = re.compile(rb"num_deletedSL.{8}(\d+)L.{0,80}?num_nodesSL.{8}(\d+)", re.DOTALL)
 
@@ -200,9 +201,15 @@ def _matrices(params: Params, fold: Fold, regression: bool) -> tuple[Any, Any]:
             fold.X[rows], fold.y[rows], weight=weights, max_bin=bins, ref=cuts, nthread=1
         )
 
+    def plain() -> Any:
+        return xgboost.DMatrix(fold.X, fold.y, weight=fold.weights, nthread=1)
+
+    def both() -> tuple[Any, Any]:
+        return plain() if fold.X.size <= MOST_PLAIN_CELLS else binned(), held()
+
     if params.get("tree_method") not in (None, "auto", "hist"):
-        return xgboost.DMatrix(fold.X, fold.y, weight=fold.weights, nthread=1), held()
+        return plain(), held()
     if bins in (None, 256) and len(fold.y_held) <= MOST_KEPT_ROWS:
-        return fold.keep("matrices", lambda: (binned(), held()))
+        return fold.keep("matrices", both)
     # Finding the bins' edges is most of the work, and a matrix of one row can remember them.
     return binned(cuts=fold.keep(("cuts", bins), lambda: binned(slice(1), binned()))), held()
