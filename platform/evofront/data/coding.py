@@ -180,15 +180,16 @@ def _read_target(
 
 
 def _side_by_side(features: Columns) -> Floats:
-    numbers = []
-    for own in features.values():
-        numbers.append(own if own.words is None else own.as_numbers(range(len(own.words))))
-        numbers[-1].require_finite()
-    values = np.empty((len(numbers[0].values), len(numbers)))
+    columns = list(features.values())
+    texts = [place for place, own in enumerate(columns) if own.words is not None]
+    for own in columns:
+        if own.words is None:
+            own.require_finite()
+    values = np.empty((len(columns[0].values), len(columns)))
     # A block at a time stays in the processor's cache, which whole columns would not.
-    step = max(BLOCK_CELLS // len(numbers), 512)
+    step = max(BLOCK_CELLS // len(columns), 512)
     for start in range(0, len(values), step):
-        values[start : start + step] = np.array(
-            [own.values[start : start + step] for own in numbers]
-        ).T
+        block = np.array([own.values[start : start + step] for own in columns], dtype=float)
+        block[texts] = np.where(block[texts] < 0, np.nan, block[texts])
+        values[start : start + step] = block.T
     return values

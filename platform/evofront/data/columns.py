@@ -89,7 +89,7 @@ class Column:
     def _recoded(self, changed: Sequence[str | None], words: list[str]) -> "Column":
         places = {word: place for place, word in enumerate(words)}
         codes = np.array([-1 if own is None else places.get(own, -1) for own in changed] + [-1])
-        return replace(self, values=codes[self.values], words=words)
+        return replace(self, values=codes.astype(np.int32)[self.values], words=words)
 
     def in_order(self) -> "Column":
         """With its words sorted, and only those that it has."""
