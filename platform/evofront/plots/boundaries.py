@@ -51,7 +51,7 @@ def decision_boundary(model: Refit, *, ax: Axes | None = None) -> Figure:
     if table.regression:
         scale: dict[str, Any] = {"vmin": labels.min(), "vmax": labels.max()}
         image = ax.imshow(predicted, **laid, **scale)
-        ax.scatter(*dots.T, s=10, c=labels, edgecolors="white", linewidths=0.3, **scale)
+        ax.scatter(dots[:, 0], dots[:, 1], 10, labels, edgecolors="white", linewidths=0.3, **scale)
         style.figure_of(ax).colorbar(image, ax=ax, label=literal(table.target))
     else:
         looks = list(style.styles(map(str, table.classes)).values())
