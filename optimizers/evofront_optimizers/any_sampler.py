@@ -1,9 +1,9 @@
 """Any Optuna sampler, by its import path."""
 
 import inspect
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, model_validator
 
 from evofront.plugin import Code, Options
 from evofront_optimizers.optuna_study import OptunaStudy
@@ -14,6 +14,14 @@ class SamplerOptions(Options):
         Code("optuna.samplers:TPESampler"), description="its class, as package.module:Class"
     )
     arguments: dict[str, JsonValue] = Field({}, description="for its constructor")
+
+    @model_validator(mode="after")
+    def _takes_the_arguments(self) -> Self:
+        try:
+            inspect.signature(self.sampler.load()).bind_partial(**self.arguments)
+        except TypeError as error:
+            raise ValueError(f"{self.sampler} cannot be made: {error}") from None
+        return self
 
 
 class AnySampler(OptunaStudy[SamplerOptions]):

@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Iterable
 from pathlib import Path
 
+BUILT_IN = ("evofront", "evofront_optimizers", "evofront_workloads")
 _HOME = f"{Path(__file__).parent}/"
 
 
@@ -29,9 +30,10 @@ class PluginError(InputError):
         source = error.__cause__ if isinstance(error, EvofrontError) else error
         frames = traceback.extract_tb(source.__traceback__) if source else []
         own = [
-            f
-            for f in frames
-            if not f.filename.startswith((_HOME, "<", sys.prefix, sys.base_prefix))
+            frame
+            for frame in frames
+            if not frame.filename.startswith((_HOME, "<", sys.prefix, sys.base_prefix))
+            and Path(frame.filename).parent.name not in BUILT_IN[1:]
         ]
         place = f" (line {own[-1].lineno}, in {own[-1].name})" if own else ""
         self.plugin = f'the {kind} "{name}"'

@@ -14,7 +14,7 @@ from tables import ROOT, assert_same_results
 
 import evofront
 from evofront import InputError
-from evofront.testing import OPTIMIZER_CHECKS
+from evofront.testing import OPTIMIZER_CHECKS, WORKLOAD_CHECKS
 
 EXAMPLE = ROOT / "examples/hill_climber"
 BAYES = '''
@@ -92,6 +92,7 @@ def test_a_file_runs_on_ray_is_listed_and_exports_from_a_moved_folder(run, cli):
         ("raise SystemExit(3)", "SystemExit"),
         ("x = 1", "it defines 0 workloads"),
         (BAYES.replace("def estimator", "def other"), "it lacks estimator"),
+        (BAYES.replace("GaussianNB()", "GaussianNB"), "estimator() must return an unfitted"),
         (
             BAYES.replace("GaussianNB()", "1 / 0"),
             "ZeroDivisionError: division by zero (line 10, in estimator)",
@@ -159,3 +160,34 @@ def test_a_size_that_is_no_number_fails_its_candidates(run):
     Path("bad.py").write_text(f"{BAYES}\n    def size(self, model):\n        pass\n")
     with pytest.raises(evofront.NoResultError, match="size must be a number"):
         run(workloads="bad.py")
+
+
+def test_the_contract_names_a_size_that_is_no_number():
+    Path("bad.py").write_text(f"{BAYES}\n    def size(self, model):\n        pass\n")
+    with pytest.raises(AssertionError, match="size must be a number, not None"):
+        WORKLOAD_CHECKS[1](runpy.run_path("bad.py")["Bayes"]())
+
+
+def test_an_optimizer_that_broke_before_any_result_can_be_mended_in_place(cli):
+    source = (EXAMPLE / "hill_climber.py").read_text()
+    Path("e.yaml").write_text("datasets: iris\noptimizers: [own.py, ga]\nbudget: {evaluations: 5}")
+    Path("own.py").write_text(source.replace("self.front.add(outcome)", "1 / 0"))
+    assert cli("run", "e.yaml")[0] == 0 and "is broken" in cli("status", "runs/e")[1]
+    Path("own.py").write_text(source)
+    assert cli("run", "e.yaml")[0] == 0
+    assert evofront.load("runs/e").searches["evaluations"].tolist() == [5, 5]
+
+
+def test_a_run_whose_every_search_broke_is_no_success(cli):
+    source = (EXAMPLE / "hill_climber.py").read_text()
+    late = "assert not self.front.members; self.front.add(outcome)"
+    Path("own.py").write_text(source.replace("self.front.add(outcome)", late))
+    Path("e.yaml").write_text("datasets: iris\noptimizers: own.py")
+    code, output, messages = cli("run", "e.yaml")
+    assert code == 1 and "on the front" in output and "no search came to its end" in messages
+
+
+def test_a_samplers_arguments_are_checked_before_any_work(cli):
+    Path("e.yaml").write_text("datasets: iris\noptimizers: {name: optuna, arguments: {bad: 1}}")
+    code, _, messages = cli("check", "e.yaml")
+    assert code == 2 and "unexpected keyword argument 'bad'" in messages

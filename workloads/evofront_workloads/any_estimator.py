@@ -36,7 +36,9 @@ class AnyEstimator(Workload):
         if (is_classifier if self.regression else is_regressor)(model):
             task = "classification" if self.regression else "regression"
             raise InputError(f"{self.options.estimator} is for `task: {task}`")
-        wanted = {"random_state": 0, "n_jobs": 1}
+        # scikit-learn's own take one core already, and some warn of `n_jobs`.
+        one_core = {} if self._kind.__module__.startswith("sklearn.") else {"n_jobs": 1}
+        wanted = {"random_state": 0, **one_core}
         self.fixed = {name: own for name, own in wanted.items() if name in model.get_params()}
         self.takes_missing = get_tags(model).input_tags.allow_nan
         self.takes_weights = has_fit_parameter(model, "sample_weight")

@@ -54,7 +54,7 @@ class Contest:
 def _cell(record: dict[str, Any], measure: str) -> str:
     mean, places = record[measure], 2 if measure == "seconds" else 4
     half = record[f"{measure}_high"] - mean
-    return f"{mean:.{places}f}" + ("" if np.isnan(half) else f" ± {half:.{places}f}")
+    return f"{mean:z.{places}f}" + ("" if np.isnan(half) else f" ± {half:.{places}f}")
 
 
 @dataclass(frozen=True, eq=False)

@@ -84,7 +84,8 @@ class Recommendation:
             )
             gain = point[score] - default[score]
             change = f"{name} {abs(gain):.4g} {'worse' if gain * goal.sign(name) > 0 else 'better'}"
-            change = f"{100 * gain:+.2f} points" if name in PERCENTAGES else change
+            change = f"{100 * gain:+z.2f} points" if name in PERCENTAGES else change
+            change = change if gain else f"the same {name}"
             share = 100 * point["size"] / max(default["size"], 1)
             sentences.append(
                 f"Against the default {point['workload']} (size {default['size']:,}): "

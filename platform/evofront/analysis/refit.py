@@ -118,7 +118,8 @@ def refit(results: "Results", given: Any) -> Refit:
     if (size := workload.size(model)) != point["size"]:
         raise InputError(
             f"the refitted model has size {size}, and the recorded one {point['size']}. Install "
-            f"the library versions that {results.path / 'run.json'} lists"
+            f"the library versions that {results.path / 'run.json'} lists. If they are, the model "
+            "draws at random and needs a fixed seed"
         )
     model = workload.portable(model)
     pipeline = Pipeline(

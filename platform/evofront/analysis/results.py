@@ -117,7 +117,8 @@ class Results(Views):
         if not (failed := int(searches["failed"].sum())):
             return next(iter(searches["error"].dropna()), "no search has found a point yet")
         causes = self.within("trials", scope or {})["error"].value_counts()
-        return f"all {counted(failed, 'candidate')} failed: {listing(causes.index, 1)}"
+        which = f"all {failed:,} candidates" if failed > 1 else "the one candidate"
+        return f"{which} failed: {listing(causes.index, 1)}"
 
     def joint_front(self, dataset: str | None = None, seed: int | None = None) -> pd.DataFrame:
         """One front across all workloads and optimizers."""

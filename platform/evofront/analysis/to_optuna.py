@@ -1,5 +1,6 @@
 """A run's trials as an Optuna study."""
 
+import warnings
 from typing import Any
 
 import optuna
@@ -38,7 +39,8 @@ def to_study(
         study = optuna.create_study(study_name=name, directions=directions, storage=storage)
     except optuna.exceptions.DuplicatedStudyError:
         raise InputError(f'the storage already holds the study "{name}"') from None
-    study.set_metric_names(list(goal.objectives))
+    with warnings.catch_warnings(action="ignore", category=optuna.exceptions.ExperimentalWarning):
+        study.set_metric_names(list(goal.objectives))
     records = {(own["optimizer"], repr(own["params"])): own for own in trials.to_dict("records")}
     # A swept point is no trial of ours, but without it Optuna would show a poorer front.
     for point in front.to_dict("records"):

@@ -102,6 +102,7 @@ def status(
 
 
 def _folder_status(folder: Path) -> dict[str, str]:
+    from evofront.analysis.highlights import failures
     from evofront.analysis.results import load
 
     results = load(folder)
@@ -113,6 +114,7 @@ def _folder_status(folder: Path) -> dict[str, str]:
         f"{counted(int(evaluations), 'evaluation')}, {failed:,.0f} failed, "
         f"{done}/{len(searches)} searches, {duration(seconds)} of search"
     )
+    progress += "".join(f". {own}" for own in failures(searches[searches["state"] == "broken"]))
     state = "running" if results.folder.is_being_written() else state
     return {"name": str(folder), "state": state, "progress": progress}
 

@@ -130,6 +130,8 @@ def _search(start: Callable[[Any], "Results"], worded: Callable[[object], str] =
 
     for path in save_fronts(results):
         say(f"Plot: {path}")
+    if (results.searches["state"] == "broken").all():
+        raise EvofrontError(f"no search came to its end: {results.searches['error'].iloc[0]}")
 
 
 def _report_interruption(folder: Path | None) -> None:

@@ -45,7 +45,7 @@ def export(
     if kind == ".skops":
         from evofront.deploy.saved import save
 
-        write_whole(path, save(model))
+        save(model, path)
     elif kind == ".py":
         from evofront.deploy.script import write_script
 

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 import skops.io
 
 from evofront import versions
+from evofront.deploy.own_code import hold_beside, write_beside
 from evofront.errors import InputError, listing
+from evofront.files import write_whole
 
 if TYPE_CHECKING:
     from evofront.analysis.refit import Refit
@@ -32,7 +34,7 @@ TRUSTED = (
 """What the built-in workloads' models and LightGBM's hold, beyond what skops trusts by itself."""
 
 
-def save(model: "Refit") -> bytes:
+def save(model: "Refit", path: Path) -> None:
     table, pipeline = model.table, copy(model.pipeline)
     # Text, so that nothing but the libraries' own classes is needed to load it.
     pipeline.evofront_ = json.dumps(
@@ -44,9 +46,11 @@ def save(model: "Refit") -> bytes:
         }
     )
     try:
-        return bytes(skops.io.dumps(pipeline))
+        content = bytes(skops.io.dumps(pipeline))
     except Exception as error:
         raise InputError(f"skops cannot save this model ({error}). Export it as .py") from None
+    write_beside(path, skops.io.get_untrusted_types(data=content))
+    write_whole(path, content)
 
 
 def load_model(path: Path, trust: Sequence[str] = ()) -> tuple[Any, dict[str, Any]]:
@@ -61,6 +65,7 @@ def load_model(path: Path, trust: Sequence[str] = ()) -> tuple[Any, dict[str, An
                 f"{path} holds types that evofront does not vouch for: {listing(strange, 20)}. If "
                 "you trust whoever made it, name each with --trust"
             )
+        hold_beside(path, types)
         pipeline = skops.io.load(path, trusted=types)
         facts = json.loads(pipeline.evofront_)
     except InputError:

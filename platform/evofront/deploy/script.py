@@ -14,6 +14,7 @@ from sklearn.pipeline import Pipeline
 
 from evofront import versions
 from evofront.analysis.refit import Refit, steps_of, takes_own_labels
+from evofront.deploy.own_code import write_beside
 from evofront.errors import InputError
 from evofront.files import write_whole
 
@@ -63,8 +64,10 @@ if __name__ == "__main__":
     print("recorded:", RECORDED)
     X, y, weights = load("test")
     if len(y):
-        print("test {score}:", model.score(X, y, sample_weight=weights))
+        print("test {score}:", model.score(X, y, sample_weight=weights)){rmse}
 '''
+RMSE = """
+        print("test rmse:", np.average((model.predict(X) - y) ** 2, weights=weights) ** 0.5)"""
 
 
 class _Writer:
@@ -72,15 +75,13 @@ class _Writer:
 
     def __init__(self) -> None:
         self.imports: set[str] = set()
+        self.homes: set[str] = set()
         self.modules: dict[str, str] = {}
 
     def name(self, named: Any) -> str:
         name, module = named.__qualname__, named.__module__
-        if module.startswith("evofront"):  # a workload's own class, whose file is copied in
+        if module.startswith("evofront_workloads"):  # its file is copied in
             source = inspect.getsource(sys.modules[module])
-            lines = r"(?m)^(from|import) evofront.*$"
-            if module.startswith("evofront_file_") or re.search(lines, source):
-                raise InputError(f"{name} is defined beside code that needs evofront. Use .skops")
             self.modules[module] = re.sub(r'(?s)\A""".*?"""\s*', "", source)
             return str(name)
         parts = module.split(".")
@@ -88,6 +89,7 @@ class _Writer:
         home = next((own for own in homes if getattr(sys.modules[own], name, None) is named), None)
         if home is None:
             raise InputError(f"a script cannot import {name}. Use .skops")
+        self.homes.add(home)
         self.imports.add(f"from {home} import {name}")
         return str(name)
 
@@ -150,8 +152,10 @@ def write_script(model: Refit, path: Path) -> None:
         target="y" if table.regression or is_coded else "CLASSES[y]",
         weights="" if table.weights is None else weighted,
         score="r2" if table.regression else "accuracy",
+        rmse=RMSE * table.regression,
     )
     write_whole(
         rows, lambda file: table.save(file, train=model.splits.train, test=model.splits.test)
     )
+    write_beside(path, writer.homes)
     write_whole(path, script)

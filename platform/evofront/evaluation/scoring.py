@@ -123,17 +123,17 @@ class Scoring:
         counts = reported(goal, workload)
         stops = math.prod(len(values) for values in axes.values())
         values = np.empty((len(goal.scores) + len(counts), stops))
-        sweep = workload.sweep(params, axes, fold)
         is_accuracy = len(goal.scores) == 1 and goal.score == "accuracy" and not self._scorers
+        has: Sequence[str] = METHODS[:1]
+        if self._classes and not is_accuracy:
+            model = workload.build(params)
+            has = [method for method in METHODS if hasattr(model, method)]
+        scores = list(goal.scores) if fold.is_scored else []
+        needs = [self._methods(name, has, truth) for name in scores]  # it refuses before the fit
+        sweep = workload.sweep(params, axes, fold)
         if sweep.hits and is_accuracy and truth.weights is None:
             values[0] = sweep.hits() / len(truth.y)
         else:
-            has: Sequence[str] = METHODS[:1]
-            if self._classes and not is_accuracy:
-                model = workload.build(params)
-                has = [method for method in METHODS if hasattr(model, method)]
-            scores = list(goal.scores) if fold.is_scored else []
-            needs = [self._methods(name, has, truth) for name in scores]
             methods = list(dict.fromkeys(method for own in needs for method in own)) or ["predict"]
             for at, found in sweep.outputs(methods):
                 outputs = {

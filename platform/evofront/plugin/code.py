@@ -1,10 +1,12 @@
 """Code that an experiment names, and modules that are imported from their source alone."""
 
+import ast
 import hashlib
 import importlib
 import re
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import reduce
 from importlib.abc import MetaPathFinder, SourceLoader
 from importlib.machinery import ModuleSpec
@@ -65,6 +67,18 @@ def sources_of(top: str) -> Sources:
     return {f"{top}.py": Path(str(spec.origin)).read_bytes()} if spec and is_source else {}
 
 
+def imported_by(source: bytes) -> set[str]:
+    """The top-level modules that a file imports, in its functions too."""
+    names: list[str] = []
+    with suppress(SyntaxError, ValueError):  # a package may hold files that it never imports
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Import):
+                names += [own.name for own in node.names]
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                names.append(node.module)
+    return {name.partition(".")[0] for name in names} - {"__main__"}
+
+
 def adopt(sources: Sources) -> None:
     """Hold those modules of which this machine lacks an equal copy."""
     for top in {re.split(r"/|\.py$", path)[0] for path in sources}:
@@ -76,6 +90,13 @@ def adopt(sources: Sources) -> None:
 def digest(sources: Mapping[str, bytes]) -> str:
     parts = (hashlib.sha256(sources[path]).digest() for path in sorted(sources))
     return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+
+
+def hold_file(source: bytes) -> str:
+    """The name to import it by. That holds its digest, so an edited file is read afresh."""
+    name = FILE_MODULE + digest({"": source})
+    hold({f"{name}.py": source})
+    return name
 
 
 class Code(str):
@@ -117,13 +138,9 @@ class Code(str):
         return self[len(self.place) + 1 :]
 
     def module(self) -> str:
-        """The name to import. A file's holds its digest, so that an edited file is read afresh."""
-        if not self.place.endswith(".py"):
-            return self.place
-        source = Path(self.place).read_bytes()
-        name = FILE_MODULE + digest({"": source})
-        hold({f"{name}.py": source})
-        return name
+        """The name to import."""
+        is_file = self.place.endswith(".py")
+        return hold_file(Path(self.place).read_bytes()) if is_file else self.place
 
     def by_module(self) -> "Code":
         """The same by its module's name, which holds no path."""
@@ -136,6 +153,14 @@ class Code(str):
             return reduce(getattr, filter(None, self.attribute.split(".")), module)
         except (Exception, SystemExit) as error:
             message = re.sub(rf"{FILE_MODULE}\w+", Path(self.place).stem, str(error))
+            if isinstance(error, ImportError) and self._is_beside(error.name):
+                message += (
+                    ". A named file stands alone: put its folder on PYTHONPATH, or make it a "
+                    "package, to import the files beside it"
+                )
             raise InputError(
                 f'"{self}" cannot be loaded: {type(error).__name__}: {message}'
             ) from error
+
+    def _is_beside(self, module: str | None) -> bool:
+        return self.place.endswith(".py") and Path(self.place).with_name(f"{module}.py").is_file()

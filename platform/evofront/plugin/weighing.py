@@ -16,17 +16,19 @@ class _Weighing(pickle.Pickler):
     def __init__(self) -> None:
         super().__init__(io.BytesIO())
         self.values = 0
-        self._seen: dict[int, Any] = {}
+        self._seen: dict[Any, Any] = {}
 
     def persistent_id(self, part: Any) -> int | None:
         if isinstance(part, np.ndarray) and not (part.dtype.hasobject and _has_models(part)):
+            # By its memory, since whether a library keeps an array or a view of it is chance.
             values = part.size * len(part.dtype.names or [None])
+            key: Any = part.ctypes.data, part.nbytes
         elif isinstance(part, str | bytes | bytearray) and len(part) > SHORT_TEXT:
-            values = len(part) // 8
+            key, values = id(part), len(part) // 8
         else:
             return None
-        if id(part) not in self._seen:
-            self._seen[id(part)] = part
+        if key not in self._seen:
+            self._seen[key] = part
             self.values += values
         return 0
 

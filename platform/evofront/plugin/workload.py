@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from evofront.errors import InputError
 from evofront.plugin.options import Settings
 from evofront.plugin.space import Floats, Ints, Params, Space
 from evofront.plugin.weighing import stored_values
@@ -125,7 +126,10 @@ class Workload(ABC):
     @cached_property
     def defaults(self) -> Params:
         """Each parameter that a space may name, with its default. Spelt out, it spares imports."""
-        found = self.estimator().get_params()
+        model = self.estimator()
+        if isinstance(model, type) or not hasattr(model, "get_params"):
+            raise InputError(f"estimator() must return an unfitted estimator, not {model!r}")
+        found = model.get_params()
         plain = bool | int | float | str | None
         return {k: v if isinstance(v, plain) else None for k, v in found.items()} | self.fixed
 
@@ -167,10 +171,10 @@ class Workload(ABC):
     def sweep(self, params: Params, axes: Axes, fold: Fold) -> Sweep:
         """Fit once, for all the stops along `axes`. With no axes, that is one stop."""
         model = self.fit(self.build(params), fold.X, fold.y, fold.weights)
+        size = self.size(model)  # before predicting, which may leave something in the model
 
         def count(name: str) -> Ints:
-            own = self.size(model) if name == "size" else self.count(name, model, fold.origin())
-            return np.array([own])
+            return np.array([size if name == "size" else self.count(name, model, fold.origin())])
 
         return Sweep(
             lambda methods: [(0, [getattr(model, m)(fold.X_held) for m in methods])], count

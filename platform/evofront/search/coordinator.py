@@ -121,7 +121,7 @@ class Coordinator:
                 del self._active[search]
             if search.broken and search.broken.plugin not in self._broken:
                 self._broken.add(search.broken.plugin)
-                self._observer.note(f"{search.broken}. The other searches go on")
+                self._observer.note(f"{search.broken}{'. The others go on' * (self._searches > 1)}")
         began = perf_counter()
         self._store.commit()
         if search:

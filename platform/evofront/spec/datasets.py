@@ -1,10 +1,19 @@
 """How an experiment names a table, and says how to read it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, StrictBool, ValidationInfo, model_validator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 from pydantic.json_schema import SkipJsonSchema
 
 from evofront.errors import unknown
@@ -25,6 +34,14 @@ class Generated(Section):
     """The share of each class's labels that is flipped: one for both, or one for each."""
     seed: Seed = 0
     """Draws the points, the flips and a line's place."""
+
+    @field_validator("noise", mode="wrap")
+    @classmethod
+    def _in_one_message(cls, given: Any, check: Callable[[Any], Any]) -> Any:
+        try:
+            return check(given)
+        except ValidationError:
+            raise ValueError(f"should be a share from 0 to 0.5, or two, found {given!r}") from None
 
 
 class Reading(Section):
@@ -95,7 +112,7 @@ class DatasetEntry(Reading):
             name = (path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path).stem
         elif isinstance(generate := found.get("generate"), Mapping):
             name = str(generate.get("boundary"))
-            name += f"_{generate['noise']}" if generate.get("noise") else ""
+            name += "".join(f"_{own}" for own in listed(generate.get("noise") or []))
         elif found.get("data") is not None:
             name = "data"
         else:

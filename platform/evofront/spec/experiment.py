@@ -108,7 +108,7 @@ class Experiment(Section):
                 f"{self.search_count:,} searches are over the limit of {MOST_SEARCHES:,}"
             )
         for key, fix in (
-            ("datasets", "; give one file another `name`"),
+            ("datasets", "; give one another `name`"),
             ("workloads", "; give one a `label`"),
             ("optimizers", "; give one a `label`"),
             ("seeds", ""),

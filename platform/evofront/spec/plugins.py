@@ -1,24 +1,28 @@
 """How an experiment names a workload or an optimizer, and the code that each then rests on."""
 
 import sys
-import sysconfig
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import packages_distributions
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from pydantic import ConfigDict, Field, ValidationInfo, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from evofront.errors import InputError, unknown
+from evofront.errors import BUILT_IN, InputError, unknown
 from evofront.plugin import Code, Settings, Space, Workload
-from evofront.plugin.code import Sources, digest, sources_of
+from evofront.plugin.code import Sources, digest, imported_by, sources_of
 from evofront.spec import registry
 from evofront.spec.domains import Misplaced, Section, Text, WrittenSpace, to_space
 
-BUILT_IN = ("evofront", "evofront_optimizers", "evofront_workloads")
+
+def _is_installed(top: str) -> bool:
+    spec = find_spec(top)
+    places = [spec.origin or "", *(spec.submodule_search_locations or ())] if spec else []
+    return any({"site-packages", "dist-packages"} & set(Path(own).parts) for own in places)
 
 
 @dataclass(frozen=True)
@@ -37,16 +41,16 @@ class Needs:
         own = plugin.__module__.partition(".")[0] if plugin else ""
         for code in named:
             code.load()
-        for top in {own, *(code.module().partition(".")[0] for code in named)} - {"", *BUILT_IN}:
-            if top in sys.stdlib_module_names:
-                continue
-            file = Path(getattr(sys.modules[top], "__file__", None) or "")
-            is_installed = any(
-                file.is_relative_to(sysconfig.get_path(kind)) for kind in ("purelib", "platlib")
-            )
-            found = sources_of(top) if top == own or not is_installed else {}
+        tops = {own, *(code.module().partition(".")[0] for code in named)}
+        waiting, seen = set(tops), {"", *BUILT_IN, *sys.stdlib_module_names}
+        while waiting := waiting - seen:
+            seen.add(top := waiting.pop())
+            found = sources_of(top) if top == own or not _is_installed(top) else {}
             sources |= found
-            libraries.update(() if found else packages_distributions().get(top, ()))
+            if top in tops and not found:
+                libraries.update(packages_distributions().get(top, ()))
+            # The user's other modules can change the results just as well.
+            waiting.update(*map(imported_by, found.values()))
         return cls(sources, frozenset(libraries))
 
     def __or__(self, other: "Needs") -> "Needs":

@@ -126,7 +126,7 @@ def _explain(error: ErrorDetails) -> tuple[Location, str]:
     cause = error.get("ctx", {}).get("error")
     if isinstance(cause, Misplaced):
         location = (*location, *cause.path)
-        if str(cause).startswith("unknown "):
+        if str(cause).startswith(("unknown ", "the workload ")):
             return location, str(cause)
     if error["type"] == "extra_forbidden":
         sections = [part for part in location[:-1] if part in _SECTIONS]

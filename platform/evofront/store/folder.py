@@ -123,7 +123,9 @@ class RunFolder:
                     )
 
     def _refuse_mixing(self, new: Manifest, standings: Mapping[SearchKey, Standing]) -> None:
-        reasons = dict.fromkeys([*self.manifest().conflicts(new), *_left_out(new, standings)])
+        used = {key.optimizer for key, own in standings.items() if own.evaluations}
+        conflicts = self.manifest().conflicts(new, new.entries("optimizers").keys() - used)
+        reasons = dict.fromkeys([*conflicts, *_left_out(new, standings)])
         if reasons:
             raise InputError(
                 f"{self.path} holds a run that this one cannot continue:\n"

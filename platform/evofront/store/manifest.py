@@ -1,6 +1,6 @@
 """What a run was made from, and whether another experiment may continue it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -72,8 +72,11 @@ class Manifest:
     def goal(self) -> Goal:
         return Goal(**self.measures)
 
-    def conflicts(self, new: "Manifest") -> Iterator[str]:
-        """Each way in which results under `new` would not belong with those under this."""
+    def conflicts(self, new: "Manifest", unused: Container[str] = ()) -> Iterator[str]:
+        """Each way in which results under `new` would not belong with those under this.
+
+        The `unused` optimizers have recorded nothing, and so are free to change.
+        """
         yield from _changes("", self.versions, new.versions, shared_only=True)
         for name in sorted(self.tables.keys() & new.tables.keys()):
             if self.tables[name]["fingerprint"] != new.tables[name]["fingerprint"]:
@@ -84,6 +87,8 @@ class Manifest:
         for key, entries in self.identities.items():
             for label in sorted(entries.keys() & new.identities[key].keys()):
                 was, now = entries[label], new.identities[key][label]
+                if key == "optimizers" and label in unused:
+                    continue
                 if was["code"] != now["code"]:
                     yield f'the code of the {key[:-1]} "{label}" has changed'
                 else:

@@ -54,6 +54,8 @@ def _results(workload: Workload, sweep: Sweep, methods: list[str]) -> list[dict[
         for stop, *own in zip(np.atleast_1d(stops), *batches, strict=True):
             found[stop] = dict(zip(methods, map(np.array, own), strict=True))
     counts = {name: sweep.count(name) for name in ("size", *workload.counts)}
+    for name, values in counts.items():
+        assert values.dtype.kind in "iuf", f"{name} must be a number, not {values[0]!r}"
     assert sorted(found) == list(range(len(counts["size"]))), "the outputs do not cover the stops"
     return [
         found[stop] | {name: own[stop] for name, own in counts.items()} for stop in sorted(found)

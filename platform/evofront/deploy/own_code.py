@@ -1,0 +1,29 @@
+"""The user's own file, kept beside an exported model whose class it defines.
+
+Its module's name holds a digest of the file, so trusting the name is trusting that very code.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from evofront.errors import InputError
+from evofront.files import write_whole
+from evofront.plugin.code import FILE_MODULE, hold_file, sources_of
+
+
+def _modules(names: Iterable[str]) -> set[str]:
+    return {name.partition(".")[0] for name in names if name.startswith(FILE_MODULE)}
+
+
+def write_beside(path: Path, names: Iterable[str]) -> None:
+    """`names` are the modules or the types that the model at `path` needs."""
+    for module in _modules(names):
+        for file, source in sources_of(module).items():
+            write_whole(path.with_name(file), source)
+
+
+def hold_beside(path: Path, names: Iterable[str]) -> None:
+    for module in _modules(names):
+        file = path.with_name(f"{module}.py")
+        if not file.is_file() or hold_file(file.read_bytes()) != module:
+            raise InputError(f"{path} needs {file.name} beside it, as it was exported")
