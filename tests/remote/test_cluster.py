@@ -113,9 +113,19 @@ class TestThreeNodes:
             assert time.monotonic() < deadline
             time.sleep(0.1)
 
-    def test_submit_stop_resume_and_pull(self, cluster, cli):
+    @pytest.fixture
+    def a_later_ray(self, cluster):
+        """What Ray sees of another cluster that was started on the head's machine since."""
+        line = ["raylet", "-c", "read line", "--gcs-address=127.0.0.1:9"]
+        (latest := Path(cluster.home, "r/ray_current_cluster")).write_text("127.0.0.1:9")
+        with subprocess.Popen(line, executable="/bin/sh", stdin=subprocess.PIPE):
+            yield
+        latest.unlink()
+
+    def test_submit_stop_resume_and_pull(self, cluster, cli, a_later_ray):
         place = ["--address", cluster.dashboard]
-        assert cli("submit", experiment(10**5), *place)[:2] == (0, "e\n")
+        code, name, errors = cli("submit", experiment(10**5), *place)
+        assert (code, name) == (0, "e\n"), errors
         assert "is running already" in cli("submit", "e.yaml", *place)[2]
         while " 0 evaluations" in (state := cli("status", *place)[1]):
             time.sleep(0.5)

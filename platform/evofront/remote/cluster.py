@@ -26,12 +26,15 @@ if TYPE_CHECKING:
 POLL_SECONDS = 0.3
 ANSWER_SECONDS = 900
 START_SECONDS = 60
-# The Python that Ray's own workers use, which need not be the first on the head's PATH. A job's
-# shell is the grandchild of the raylet, whose command line names it.
+# A job's shell is the grandchild of the raylet, whose command line names two things: the Python
+# of Ray's workers, which need not be the first on the head's PATH, and the cluster's address,
+# which Ray only guesses, and may get wrong where a machine runs more than one Ray.
 _PYTHON = (
     r"""RAYLET=$(sed -n 's/^PPid:[^0-9]*//p' /proc/$PPID/status 2>/dev/null); """
-    r"""PYTHON=$(tr '\0' '\n' 2>/dev/null </proc/$RAYLET/cmdline"""
-    r""" | sed -n 's/^--python_worker_command=\([^ ]*\).*/\1/p'); exec "${PYTHON:-python}" """
+    r"""flag() { tr '\0' '\n' 2>/dev/null </proc/$RAYLET/cmdline"""
+    r""" | sed -n "s/^--$1=\([^ ]*\).*/\1/p"; }; """
+    r"""PYTHON=$(flag python_worker_command); GCS=$(flag gcs-address); """
+    r"""export RAY_ADDRESS="${GCS:-$RAY_ADDRESS}"; exec "${PYTHON:-python}" """
 )
 STATES = {"SUCCEEDED": "finished", "PENDING": "starting"}
 
