@@ -88,6 +88,7 @@ def test_a_crash_is_not_blamed_on_its_batch(run, unruly, monkeypatch):
     with private_ray(1, 0):
         results = run(backend="ray", **unruly([own for own in range(1, 30) if own != 10]))
     assert statuses(results) == {20: "failed"} and len(results.trials) == 28
+    assert Path("log").read_text().split().count("20") == 3
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

@@ -150,7 +150,10 @@ class RayBackend:
         if task.seconds is not None and task.subject != actor.subject:
             actor.subject = task.subject  # imports and splits are not the evaluation's time
             actor.calls.append(_Call(actor.handle.prepare.remote(*task.subject), (), math.inf))
-        actor.calls.append(_Call(actor.handle.evaluate.remote(batch), batch, seconds))
+        # A worker that dies may take its last answer with it, which would hide what it died on.
+        before = actor.calls[-1] if actor.calls else None
+        after = before.answer if before and (not before.batch or seconds == math.inf) else None
+        actor.calls.append(_Call(actor.handle.evaluate.remote(batch, after), batch, seconds))
 
     def collect(self, timeout: float) -> Ended:
         oldest = {actor.calls[0].answer: actor for actor in self._actors if actor.calls}
@@ -188,7 +191,10 @@ class RayBackend:
         self._remove(actor)
         running, *behind = actor.calls
         if running.batch and actor.node:
-            self._inquests[self._nodes.ask(actor.node)] = _Inquest(running.batch, loss, error)
+            accused = list(running.batch)
+            if loss is Loss.CRASH and behind and behind[0].seconds < math.inf:
+                accused += behind.pop(0).batch  # it did not wait for the answer, so may have begun
+            self._inquests[self._nodes.ask(actor.node)] = _Inquest(accused, loss, error)
         else:
             self._failed_starts += 1
             if self._failed_starts > MOST_FAILED_STARTS * max(self._wanted, 1):

@@ -14,7 +14,7 @@ MOST_FAILED_STARTS = 5
 class Loss(Enum):
     """Why a task gave no fits."""
 
-    CRASH = "its worker died on it, or on one of its batch"
+    CRASH = "its worker died on it, or on one that was sent with or next to it"
     TIMEOUT = "it was killed for running over"
     ELSEWHERE = "it went down with a node, or behind another task"
 
@@ -40,7 +40,10 @@ class Backend(Protocol):
     def has_room(self) -> bool: ...
 
     def submit(self, batch: Sequence[Task], seconds: float) -> None:
-        """Take tasks that are expected to last `seconds` in all. One with a timeout comes alone."""
+        """Take tasks that are expected to last `seconds` in all. One with a timeout comes alone.
+
+        With infinite `seconds`, a crash is reported for the task only if it was the one running.
+        """
 
     def collect(self, timeout: float) -> Ended:
         """The tasks that have ended."""

@@ -30,5 +30,6 @@ class Worker:
     def prepare(self, dataset: str, seed: int, workload: str) -> None:
         self._evaluator.prepare(dataset, seed, workload)
 
-    def evaluate(self, batch: Sequence[Task]) -> list[dict[int, Fit]]:
+    def evaluate(self, batch: Sequence[Task], _after: object) -> list[dict[int, Fit]]:
+        """`_after` may be an earlier answer, which Ray delivers before it sends this call."""
         return [self._evaluator.evaluate(task) for task in batch]
