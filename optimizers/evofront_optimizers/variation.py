@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from evofront.plugin import Archive, Choice, Domain, Member, Params, Problem, Value
+from evofront.plugin import Archive, Choice, Domain, Floats, Member, Params, Problem, Value
 
 MOVES = {"mutate": 0.55, "redraw": 0.35, "cross": 0.1}
 RESIZINGS = {"keep": 0.1, "step": 0.25, "grow": 0.25, "shrink": 0.1, "any size": 0.3}
@@ -46,7 +46,8 @@ class Variation:
         ] or list(varied)
         self._tries: dict[str, float] = defaultdict(lambda: 4.0)
         self._gains: dict[str, float] = defaultdict(lambda: 1.0)
-        self._weighed, self._total = front.costs, np.empty(0)
+        self._weighed = front.costs
+        self._total: Floats = np.empty(0)
 
     def child(self) -> tuple[Params, Causes]:
         """New params, and what made them."""

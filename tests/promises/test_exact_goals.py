@@ -43,6 +43,16 @@ def counts(model):
     }
 
 
+def in_double_precision(model):
+    """XGBoost predicts in single precision, and scikit-learn 1.10 would add up errors in that."""
+    plain = model.predict
+
+    def predict(X):
+        return plain(X).astype(float)
+
+    model.predict = predict
+
+
 def assert_refits(results, X, y, weights=None, most=2):
     regression = results.experiment["task"] == "regression"
     train, test = train_test_split(
@@ -58,6 +68,8 @@ def assert_refits(results, X, y, weights=None, most=2):
         for fitted, held in parts:
             model = workload.build(point["params"])
             workload.fit(model, X[fitted], y[fitted], None if weights is None else weights[fitted])
+            if regression:
+                in_double_precision(model)
             keys = {} if weights is None else {"sample_weight": weights[held]}
             row = {}
             for name in results.goal.scores:

@@ -91,8 +91,8 @@ def _hits(tree: Any, limits: Ints, fold: Fold) -> Ints:
 
     # Count the held rows of each class in each leaf, then add them up toward the root.
     width = tree.max_n_classes + 1
-    counts = np.bincount(leaf * width + (fold.y_held + 1), minlength=nodes * width)
-    counts = counts.reshape(nodes, width)
+    cells = leaf * width + (fold.y_held + 1)
+    counts = np.bincount(cells, minlength=nodes * width).reshape(nodes, width)
     split = parents(tree)[1::2]
     for left, parent in zip(range(nodes - 2, 0, -2), split[::-1].tolist(), strict=True):
         counts[parent] = counts[left] + counts[left + 1]

@@ -96,7 +96,7 @@ class XGBoost(Trees):
     libraries = ("xgboost",)
 
     def estimator(self) -> Any:
-        from xgboost import XGBClassifier, XGBRegressor
+        from xgboost.sklearn import XGBClassifier, XGBRegressor
 
         return (XGBRegressor if self.regression else XGBClassifier)(n_jobs=1)
 

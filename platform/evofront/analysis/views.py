@@ -140,7 +140,7 @@ class Views:
         limits = pd.DataFrame({name: self.budget(name) for name in self.tables}, dtype=float).T
         reached = searches[["evaluations", "seconds"]].to_numpy()
         spent = (reached >= limits.loc[searches["dataset"]].to_numpy()).any(axis=1)
-        cases = [spent, searches["exhausted"] == 1, searches["broken"].notna()]
+        cases: list[Any] = [spent, searches["exhausted"] == 1, searches["broken"].notna()]
         state = np.select(cases, ["finished", "exhausted", "broken"], "unfinished")
         points, goal = self._front_points, self.goal
         rows_of, costs = points.groupby("search").indices, costs_of(points, goal)

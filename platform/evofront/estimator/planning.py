@@ -59,7 +59,7 @@ def _validation(cv: Any, table: Table) -> Validation:
     if table.folds:
         return Validation(folds=max(len(table.folds), 2), test=0)
     # Stratified folds need one class with a row for each.
-    most = len(table.labels) if table.regression else np.bincount(table.labels).max()
+    most = len(table.labels) if table.regression else int(np.bincount(table.labels).max())
     return Validation(folds=min(cv or 5, max(most, 2)), test=0)
 
 

@@ -51,7 +51,7 @@ def _widened(method: str, output: Array, present: Ints | None, classes: int) -> 
     if present is None:
         return output
     if method == "predict":
-        return present[np.minimum(output, len(present) - 1)]
+        return np.asarray(present[np.minimum(output, len(present) - 1)])
     output = np.stack([-output, output], axis=2) if output.ndim == 2 else output
     wide = np.full((*output.shape[:2], classes), 0 if method == "predict_proba" else -1e30)
     wide = wide.astype(output.dtype)

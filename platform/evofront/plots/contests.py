@@ -22,7 +22,7 @@ MOST_STEPS = 300
 
 def _heights(places: Floats, values: Floats, grid: Floats, before: float) -> Floats:
     """A staircase's height at each place of the grid."""
-    return np.append(before, values)[np.searchsorted(places, grid, side="right")]
+    return np.asarray(np.append(before, values)[np.searchsorted(places, grid, side="right")])
 
 
 def _band(ax: Axes, grid: Floats, quartiles: Any, look: dict[str, Any]) -> Any:

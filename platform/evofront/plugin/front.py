@@ -37,7 +37,7 @@ def nondominated(costs: Floats, size: Floats | Ints | None = None) -> Ints:
     keep[1:] = np.diff(costs[order], axis=0).any(axis=1)
     order = order[keep]
     order = order[moocore.is_nondominated(costs[order])] if len(order) else order
-    return order[np.argsort(-costs[order, 0], kind="stable")]
+    return np.asarray(order[np.argsort(-costs[order, 0], kind="stable")])
 
 
 @dataclass(frozen=True)
