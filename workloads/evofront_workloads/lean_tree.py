@@ -13,8 +13,9 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, _classes
 
 _NO_LIMIT = np.iinfo(np.int32).max
 
-BUILDERS_ARE_KNOWN = sklearn.__version__.startswith("1.9.")
+BUILDERS_ARE_KNOWN = sklearn.__version__.startswith(("1.9.", "1.10."))
 """They are private, so a version that has not been held against refits takes the usual way."""
+_KNOWS_CATEGORIES = "categorical_features" in DecisionTreeClassifier().get_params()
 
 
 class _PerThread(threading.local):
@@ -68,6 +69,7 @@ class _Lean(_classes.BaseDecisionTree):  # type: ignore[misc]
             and (self.max_features is None or type(self.max_features) is float)
             and self.criterion in ("gini", "entropy", "squared_error")
             and not (self.class_weight or self.ccp_alpha or self.min_weight_fraction_leaf)
+            and getattr(self, "categorical_features", None) is None
         )
 
     def _fit(self, X: Any, y: Any, sample_weight: Any = None, **keys: Any) -> Any:
@@ -89,7 +91,8 @@ class _Lean(_classes.BaseDecisionTree):  # type: ignore[misc]
         builder = _classes.DepthFirstTreeBuilder
         if self.max_leaf_nodes is not None:
             builder, limits = _classes.BestFirstTreeBuilder, [*limits, self.max_leaf_nodes]
-        self.tree_ = _classes.Tree(features, classes, 1)
+        no_categories = [np.full(features, -1, np.intp)] if _KNOWS_CATEGORIES else []
+        self.tree_ = _classes.Tree(features, classes, 1, *no_categories)
         builder(splitter, *limits, self.min_impurity_decrease).build(
             self.tree_,
             X,
