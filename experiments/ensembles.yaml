@@ -4,4 +4,4 @@ name: ensembles
 datasets: [breast_cancer, credit_g, yeast, digits, steel_plates, spambase]
 workloads: [cart, random_forest, adaboost, xgboost]
 budget: {evaluations: 150}
-seeds: [0, 1, 2, 3, 4]
+seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
