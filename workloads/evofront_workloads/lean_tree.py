@@ -15,7 +15,6 @@ _NO_LIMIT = np.iinfo(np.int32).max
 
 BUILDERS_ARE_KNOWN = sklearn.__version__.startswith(("1.9.", "1.10."))
 """They are private, so a version that has not been held against refits takes the usual way."""
-_KNOWS_CATEGORIES = "categorical_features" in DecisionTreeClassifier().get_params()
 
 
 class _PerThread(threading.local):
@@ -91,7 +90,8 @@ class _Lean(_classes.BaseDecisionTree):  # type: ignore[misc]
         builder = _classes.DepthFirstTreeBuilder
         if self.max_leaf_nodes is not None:
             builder, limits = _classes.BestFirstTreeBuilder, [*limits, self.max_leaf_nodes]
-        no_categories = [np.full(features, -1, np.intp)] if _KNOWS_CATEGORIES else []
+        knows_categories = "categorical_features" in self.plain_names
+        no_categories = [np.full(features, -1, np.intp)] if knows_categories else []
         self.tree_ = _classes.Tree(features, classes, 1, *no_categories)
         builder(splitter, *limits, self.min_impurity_decrease).build(
             self.tree_,
